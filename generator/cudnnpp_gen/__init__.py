@@ -1,0 +1,1 @@
+"""Generates the cudnnpp C++ library from cudnn.h."""

@@ -1,0 +1,37 @@
+"""Roles: each knows its C++ parameter in both overloads, its check and its C argument."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from .buffers import DeviceArray, KeptBuffer, Space, Tensor
+from .descriptors import Descriptor, KeptDescriptor, OutputDescriptor
+from .host_arrays import HostArray
+from .outputs import Output, OutputArray, OutputShape, OutputText
+from .searches import Ranking
+from .values import Algorithm, Callback, Computed, Element, Opaque, Scale, Value
+
+# The roles that an annotation can name.
+AnnotatedRole = Annotated[
+    Algorithm
+    | Callback
+    | Computed
+    | Descriptor
+    | DeviceArray
+    | Element
+    | HostArray
+    | KeptBuffer
+    | KeptDescriptor
+    | Opaque
+    | Output
+    | OutputArray
+    | OutputDescriptor
+    | OutputShape
+    | OutputText
+    | Ranking
+    | Scale
+    | Space
+    | Tensor
+    | Value,
+    Field(discriminator="role"),
+]
