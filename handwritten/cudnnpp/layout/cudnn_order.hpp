@@ -1,0 +1,56 @@
+#pragma once
+
+// The one place that translates between memory order and cuDNN's N, C, spatial order.
+
+#include <cudnnpp/data_types.hpp>
+#include <cudnnpp/layout/shape.hpp>
+
+namespace cudnnpp {
+
+/// A shape as cuDNN states it. A vectorised one counts channels in scalars and strides in vectors.
+struct CudnnOrder {
+  Dims dims;
+  Dims strides;
+};
+
+/// Dimensions of 1 are appended up to `min_rank`.
+CudnnOrder to_cudnn_order(const Shape& shape, int min_rank = 1);
+
+/// The packed shape in `layout` that has these N, C, spatial dimensions.
+Shape from_cudnn_order(Layout layout, const Dims& dims, std::int64_t lanes = 1);
+
+/// The same with strides.
+Shape from_cudnn_order(Layout layout, const CudnnOrder& stated, std::int64_t lanes = 1);
+
+namespace detail {
+
+/// Most of cuDNN refuses fewer dimensions than this.
+inline constexpr int usual_rank = 4;
+/// No release before 9 takes a descriptor with fewer.
+inline constexpr int lowest_rank = 3;
+
+/// Where the dimension that cuDNN calls `axis` is among a shape's.
+constexpr std::size_t memory_axis(Layout layout, int rank, int axis) noexcept {
+  if (layout == Layout::channels_last && axis > 0) axis = axis == 1 ? rank - 1 : axis - 1;
+  return static_cast<std::size_t>(axis);
+}
+
+// What the classic descriptors are written and read with. They count in 32 bits.
+
+List<int> cudnn_dims(const Shape& shape, int min_rank);
+List<int> cudnn_strides(const Shape& shape, int min_rank);
+/// For a setter that takes a format in place of strides.
+List<int> cudnn_packed_dims(const Shape& shape, int min_rank);
+TensorFormat format_of(const Shape& shape) noexcept;
+Layout layout_of(TensorFormat format) noexcept;
+int padded_rank(const Shape& shape) noexcept;
+Extent tensor_extent(DataType type, const Shape& shape);
+
+/// Dimensions of 1 at the end are dropped down to `rank`, unless that is 0.
+Shape tensor_shape(DataType type, const Dims& dims, const Dims& strides, Layout layout, int rank);
+Shape filter_shape(DataType type, const Dims& dims, Layout layout, int rank);
+/// A packed shape with the layout and rank of `like`.
+Shape shape_like(const Shape& like, const Dims& dims);
+
+}  // namespace detail
+}  // namespace cudnnpp

@@ -1,0 +1,141 @@
+#include <cudnnpp/constants.hpp>
+#include <cudnnpp/detail/arithmetic.hpp>
+#include <cudnnpp/layout/cudnn_order.hpp>
+#include <cudnnpp/layout/shape.hpp>
+#include <ostream>
+
+namespace cudnnpp {
+namespace {
+
+void require_positive(const char* argument, const Dims& values) {
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (values[index] > 0) continue;
+    detail::raise({.argument = argument,
+                   .problem = "has a bad entry at index " + std::to_string(index),
+                   .needed = "at least 1",
+                   .given = std::to_string(values[index])});
+  }
+}
+
+void require_countable(std::int64_t elements, const Dims& dims) {
+  if (elements < detail::saturated) return;
+  detail::raise({.argument = "dims",
+                 .problem = "reaches past the limit of 2^63 elements: " + to_string(dims)});
+}
+
+Dims packed_strides(const Dims& dims) {
+  Dims strides = dims;
+  std::int64_t stride = 1;
+  for (std::size_t index = dims.size(); index-- > 0;) {
+    strides[index] = stride;
+    stride *= dims[index];
+  }
+  return strides;
+}
+
+const char* short_name(const Shape& shape) {
+  const bool last = shape.layout() == Layout::channels_last;
+  if (shape.layout() == Layout::vectorized) return nullptr;
+  switch (shape.rank()) {
+    case 3:
+      return last ? "nwc" : "ncw";
+    case 4:
+      return last ? "nhwc" : "nchw";
+    case 5:
+      return last ? "ndhwc" : "ncdhw";
+    default:
+      return nullptr;
+  }
+}
+
+}  // namespace
+
+Shape::Shape(Layout layout, const Dims& dims) : layout_(layout), dims_(dims) {
+  const int lowest = layout == Layout::vectorized ? 2 : 1;
+  if (rank() < lowest || rank() > dim_max) {
+    detail::raise({.argument = "dims",
+                   .problem = "has an unsupported rank",
+                   .needed = std::to_string(lowest) + " to " + std::to_string(dim_max),
+                   .given = std::to_string(rank())});
+  }
+  require_positive("dims", dims);
+  require_countable(element_count(), dims);
+  strides_ = packed_strides(dims);
+}
+
+Shape Shape::with_strides(const Dims& strides) const {
+  if (strides.size() != dims_.size()) {
+    detail::raise({.argument = "strides",
+                   .problem = "has the wrong number of entries",
+                   .needed = std::to_string(dims_.size()),
+                   .given = std::to_string(strides.size())});
+  }
+  // cuDNN accepts a negative stride, and then reads before the buffer.
+  require_positive("strides", strides);
+  Shape shape = *this;
+  shape.strides_ = strides;
+  require_countable(shape.span(), dims_);
+  return shape;
+}
+
+std::int64_t Shape::channels() const noexcept {
+  return rank() < 2 ? 1 : dims_[detail::memory_axis(layout_, rank(), 1)] * lanes();
+}
+
+std::int64_t Shape::lanes() const noexcept {
+  return layout_ == Layout::vectorized ? dims_[dims_.size() - 1] : 1;
+}
+
+Dims Shape::spatial() const {
+  Dims spatial;
+  for (int axis = 2; axis < rank(); ++axis) {
+    spatial.push_back(dims_[detail::memory_axis(layout_, rank(), axis)]);
+  }
+  return spatial;
+}
+
+std::int64_t Shape::element_count() const noexcept { return detail::product(dims_); }
+
+std::int64_t Shape::span() const noexcept {
+  std::int64_t span = 1;
+  for (std::size_t index = 0; index < dims_.size(); ++index) {
+    span = detail::sum(span, detail::product(dims_[index] - 1, strides_[index]));
+  }
+  return span;
+}
+
+bool Shape::is_packed() const noexcept {
+  const Dims packed = packed_strides(dims_);
+  for (std::size_t index = 0; index < dims_.size(); ++index) {
+    if (dims_[index] > 1 && strides_[index] != packed[index]) return false;
+  }
+  return true;
+}
+
+Shape nchw_vect_c(Dim n, Dim c, Dim h, Dim w, Dim lanes) {
+  return from_cudnn_order(Layout::vectorized, {n, c, h, w}, lanes.value());
+}
+
+std::string to_string(Layout layout) {
+  if (layout == Layout::vectorized) return "vectorized";
+  return layout == Layout::channels_last ? "channels_last" : "channels_first";
+}
+
+std::string to_string(const Shape& shape) {
+  const std::string dims = to_string(shape.dims());
+  std::string text;
+  if (const char* name = short_name(shape)) {
+    text = name + ("(" + dims.substr(1, dims.size() - 2) + ")");
+  } else if (shape.layout() == Layout::vectorized) {
+    text = "Shape(Layout::vectorized, " + dims + ")";
+  } else {
+    text = to_string(shape.layout()) + "(" + dims + ")";
+  }
+  if (shape.strides() == packed_strides(shape.dims())) return text;
+  return text + ".with_strides(" + to_string(shape.strides()) + ")";
+}
+
+std::ostream& operator<<(std::ostream& out, Layout layout) { return out << to_string(layout); }
+std::ostream& operator<<(std::ostream& out, const Shape& shape) { return out << to_string(shape); }
+
+}  // namespace cudnnpp

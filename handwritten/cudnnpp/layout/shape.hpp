@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cudnnpp/layout/dims.hpp>
+
+namespace cudnnpp {
+
+/// What the dimensions of a shape mean, in the order they are given. A filter has K in place of N.
+enum class Layout {
+  channels_first,  ///< N, C, spatial
+  channels_last,   ///< N, spatial, C
+  vectorized,      ///< N, C / lanes, spatial, lanes: for int8x4 and its kin
+};
+
+/// Dimensions and strides in the order the data lies, with their layout.
+class Shape {
+ public:
+  /// No shape yet. No descriptor accepts it.
+  Shape() = default;
+
+  /// Packed, channels first.
+  Shape(std::initializer_list<Dim> dims) : Shape(Layout::channels_first, dims) {}
+
+  /// Packed. Throws unless there are 1 to 8 dimensions, all positive.
+  Shape(Layout layout, const Dims& dims);
+
+  /// The same dimensions with other strides, in elements and in the same order. All are positive.
+  [[nodiscard]] Shape with_strides(const Dims& strides) const;
+
+  [[nodiscard]] Layout layout() const noexcept { return layout_; }
+  [[nodiscard]] const Dims& dims() const noexcept { return dims_; }
+  [[nodiscard]] const Dims& strides() const noexcept { return strides_; }
+
+  /// The lanes of a vectorised shape do not count.
+  [[nodiscard]] int rank() const noexcept {
+    return static_cast<int>(dims_.size()) - (layout_ == Layout::vectorized ? 1 : 0);
+  }
+
+  [[nodiscard]] std::int64_t batch() const noexcept { return dims_[0]; }
+  [[nodiscard]] std::int64_t channels() const noexcept;
+  [[nodiscard]] std::int64_t lanes() const noexcept;
+  [[nodiscard]] Dims spatial() const;
+
+  [[nodiscard]] std::int64_t element_count() const noexcept;
+  /// The elements from the first to the last, gaps included: what a buffer must hold.
+  [[nodiscard]] std::int64_t span() const noexcept;
+  [[nodiscard]] bool is_packed() const noexcept;
+
+  friend bool operator==(const Shape&, const Shape&) = default;
+
+ private:
+  Layout layout_ = Layout::channels_first;
+  Dims dims_;
+  Dims strides_;
+};
+
+inline Shape channels_first(const Dims& dims) { return {Layout::channels_first, dims}; }
+inline Shape channels_last(const Dims& dims) { return {Layout::channels_last, dims}; }
+
+/// Dimensions and strides as C code has them: N, C, spatial.
+inline Shape strided(const Dims& dims, const Dims& strides) {
+  return channels_first(dims).with_strides(strides);
+}
+
+inline Shape ncw(Dim n, Dim c, Dim w) { return channels_first({n, c, w}); }
+inline Shape nwc(Dim n, Dim w, Dim c) { return channels_last({n, w, c}); }
+inline Shape nchw(Dim n, Dim c, Dim h, Dim w) { return channels_first({n, c, h, w}); }
+inline Shape nhwc(Dim n, Dim h, Dim w, Dim c) { return channels_last({n, h, w, c}); }
+inline Shape ncdhw(Dim n, Dim c, Dim d, Dim h, Dim w) { return channels_first({n, c, d, h, w}); }
+inline Shape ndhwc(Dim n, Dim d, Dim h, Dim w, Dim c) { return channels_last({n, d, h, w, c}); }
+
+/// `c` channels in vectors of `lanes`, which lie as (n, c / lanes, h, w, lanes).
+Shape nchw_vect_c(Dim n, Dim c, Dim h, Dim w, Dim lanes);
+
+std::string to_string(Layout layout);
+/// The expression that makes the shape.
+std::string to_string(const Shape& shape);
+std::ostream& operator<<(std::ostream& out, Layout layout);
+std::ostream& operator<<(std::ostream& out, const Shape& shape);
+
+}  // namespace cudnnpp
