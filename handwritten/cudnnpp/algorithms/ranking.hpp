@@ -46,6 +46,9 @@ class Ranking {
   const value_type& operator[](std::size_t place) const noexcept { return usable_[place]; }
   [[nodiscard]] const std::vector<Refusal>& refused() const noexcept { return refused_; }
 
+  /// Moves the usable candidates out, best first.
+  [[nodiscard]] std::vector<value_type> take() && { return std::move(usable_); }
+
   /// The ranking in which what the policy turns down is refused too.
   [[nodiscard]] Ranking under(const SearchPolicy& policy) const& {
     return Ranking(*this).under(policy);

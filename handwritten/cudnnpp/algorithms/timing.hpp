@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cudnnpp/algorithms/ranking.hpp>
+#include <cudnnpp/buffer.hpp>
+#include <cudnnpp/error.hpp>
+#include <functional>
+
+// The one timer of candidates. cudnnpp.hpp leaves this header out, to spare <functional>.
+namespace cudnnpp {
+
+/// What the time of a run is.
+enum class Clock {
+  /// The GPU's work alone, as in a CUDA graph or behind other work on the stream.
+  device,
+  /// One of many runs in a row: the GPU's work or the host's launching, whichever is slower.
+  back_to_back,
+};
+
+/// A candidate's time, or the error that it threw.
+struct Timing {
+  std::optional<double> microseconds;
+  std::optional<Error> failure;
+};
+
+/// Lasts as long as a search, and is made before the search allocates or launches anything.
+///
+/// Throws if the stream is capturing. That capture stays valid, and so do those on other streams.
+class SearchScope {
+ public:
+  SearchScope(const std::string& search, cudaStream_t stream);
+  SearchScope(const SearchScope&) = delete;
+  SearchScope& operator=(const SearchScope&) = delete;
+  ~SearchScope();
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+/// Times `count` candidates. `run(index)` enqueues one run of one on `stream`, or throws `Error`.
+///
+/// Each gets a warm-up and then up to nine samples, in turns; those far behind the best drop out
+/// early and keep their rough time. The stream is idle on return.
+std::vector<Timing> time_candidates(cudaStream_t stream, std::size_t count,
+                                    const std::function<void(std::size_t)>& run,
+                                    Clock clock = Clock::device);
+
+namespace detail {
+
+template <class Algorithm>
+Refusal refusal_of(const Candidate<Algorithm>& candidate, const Error& error) {
+  return {to_string(candidate.algorithm), candidate.math_type, error.status(), error.what()};
+}
+
+/// The largest of these sizes that the device has room for.
+Workspace largest_workspace(std::vector<std::size_t> sizes);
+
+/// Throws unless `largest_workspace` found room for that many bytes.
+void require_room(const Workspace& workspace, std::size_t bytes);
+
+}  // namespace detail
+
+/// Ranks by time what the policy allows. `run(candidate, workspace)` enqueues one run on `stream`.
+///
+/// All share one workspace, which is freed on return. Candidates that throw `Error`, or that the
+/// device has no room for, join the refused ones.
+template <class Algorithm, class Run>
+Ranking<Algorithm> rank_by_time(const std::string& search, cudaStream_t stream,
+                                Ranking<Algorithm> untimed, const SearchPolicy& policy,
+                                const Run& run, Clock clock = Clock::device) {
+  const SearchScope scope(search, stream);
+  Ranking<Algorithm> allowed = std::move(untimed).under(policy);
+  std::vector<Refusal> refused = allowed.refused();
+  std::vector<Candidate<Algorithm>> candidates = std::move(allowed).take();
+
+  std::vector<std::size_t> sizes;
+  sizes.reserve(candidates.size());
+  for (const auto& candidate : candidates) sizes.push_back(candidate.workspace_bytes);
+  Workspace workspace = detail::largest_workspace(sizes);
+  const auto run_one = [&](std::size_t index) {
+    detail::require_room(workspace, sizes[index]);
+    run(candidates[index], workspace.view());
+  };
+  const std::vector<Timing> timings = time_candidates(stream, candidates.size(), run_one, clock);
+
+  std::vector<Candidate<Algorithm>> usable;
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    if (const auto& failure = timings[index].failure) {
+      refused.push_back(detail::refusal_of(candidates[index], *failure));
+    } else {
+      candidates[index].microseconds = timings[index].microseconds;
+      usable.push_back(std::move(candidates[index]));
+    }
+  }
+  return {search, std::move(usable), std::move(refused)};
+}
+
+}  // namespace cudnnpp
