@@ -6,7 +6,7 @@ include_guard(GLOBAL)
 # Where an installation under `prefix` may keep its headers and libraries, as pairs of lists.
 macro(_cudnnpp_folders prefix)
   set(includes "${prefix}/include" "${prefix}/include/${CMAKE_LIBRARY_ARCHITECTURE}")
-  set(libraries "${prefix}/lib64" "${prefix}/lib" "${prefix}/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
+  set(libraries "${prefix}/lib" "${prefix}/lib64" "${prefix}/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
 endmacro()
 
 # The installations that a prefix may hold: itself, a tarball, conda's targets, NVIDIA's wheels.
@@ -255,6 +255,6 @@ function(cudnnpp_add_cudnn_target)
     IMPORTED_LOCATION "${CUDNN_LIBRARY}"
     INTERFACE_INCLUDE_DIRECTORIES "${headers}"
     INTERFACE_LINK_LIBRARIES cudnnpp::cuda_runtime
-    INTERFACE_LINK_OPTIONS "$<HOST_LINK:${flags}>"
+    INTERFACE_LINK_OPTIONS "${flags}"
     SYSTEM OFF)
 endfunction()

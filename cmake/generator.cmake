@@ -68,25 +68,30 @@ function(_cudnnpp_series_of result folder)
   endif()
 endfunction()
 
+# The command that generates into `folder` from the cuDNN and CUDA found.
+function(cudnnpp_generate_command result folder)
+  list(TRANSFORM CUDNNPP_CUDA_INCLUDE_DIRS PREPEND --cuda-include= OUTPUT_VARIABLE cuda)
+  set(${result} ${CUDNNPP_WITH_GENERATOR} "${CUDNNPP_PYTHON}" -m cudnnpp_gen generate
+      --cudnn "${CUDNN_INCLUDE_DIR}/cudnn.h" --out "${folder}" ${cuda} PARENT_SCOPE)
+endfunction()
+
 # This runs while configuring, since the header decides which files there are.
 function(_cudnnpp_generate folder)
   cudnnpp_provide_python("generating from cuDNN ${CUDNN_VERSION}")
   file(GLOB_RECURSE inputs CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/generator/*.py"
        "${PROJECT_SOURCE_DIR}/generator/*.toml" "${PROJECT_SOURCE_DIR}/templates/*.j2")
-  list(TRANSFORM CUDNNPP_CUDA_INCLUDE_DIRS PREPEND --cuda-include= OUTPUT_VARIABLE arguments)
+  cudnnpp_generate_command(command "${folder}")
   foreach(file IN LISTS CUDNNPP_ANNOTATIONS)
     cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY "${CMAKE_SOURCE_DIR}")
-    list(APPEND arguments "--annotations=${file}")
+    list(APPEND command "--annotations=${file}")
     list(APPEND inputs "${file}")
   endforeach()
   if(CUDNNPP_STRICT)
-    list(APPEND arguments --strict)
+    list(APPEND command --strict)
   endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
-  execute_process(
-    COMMAND ${CUDNNPP_WITH_GENERATOR} "${CUDNNPP_PYTHON}" -m cudnnpp_gen generate
-            --cudnn "${CUDNN_INCLUDE_DIR}/cudnn.h" --out "${folder}" ${arguments}
-    RESULT_VARIABLE failed OUTPUT_VARIABLE report OUTPUT_STRIP_TRAILING_WHITESPACE)
+  execute_process(COMMAND ${command} RESULT_VARIABLE failed
+                  OUTPUT_VARIABLE report OUTPUT_STRIP_TRAILING_WHITESPACE)
   if(failed)
     message(FATAL_ERROR "cudnnpp-gen failed, for the reason above.")
   endif()

@@ -1,8 +1,11 @@
-# Registers each pytest suite with CTest, under its folder's name.
+# The checks that need Python. Each pytest suite is one test, named after its folder.
 
 if(NOT CUDNNPP_PYTHON)
   return()
 endif()
+
+cudnnpp_generate_command(command "${PROJECT_SOURCE_DIR}/generated")
+add_custom_target(check_generated COMMAND ${command} --check --strict VERBATIM)
 
 foreach(suite IN ITEMS generator)
   add_test(NAME ${suite} COMMAND "${CUDNNPP_PYTHON}" -m pytest -q tests/${suite}
