@@ -8,13 +8,23 @@
 
 namespace cudnnpp {
 
-/// What any search may choose from.
+/// What the time of a run is.
+enum class Clock {
+  /// The GPU's work alone, as in a CUDA graph or behind other work on the stream.
+  device,
+  /// One of many runs in a row: the GPU's work or the host's launching, whichever is slower.
+  back_to_back,
+};
+
+/// What any search may choose from, and how it judges.
 struct SearchPolicy {
   std::size_t max_workspace_bytes = std::numeric_limits<std::size_t>::max();
   /// Only what gives identical bits on every run.
   bool deterministic = false;
   /// Lets float32 data be rounded to TF32.
   bool allow_tf32 = false;
+  /// If left out, `back_to_back` for an RNN and `device` for everything else.
+  std::optional<Clock> clock = std::nullopt;
 };
 
 /// What is known of a way to run an operation, whatever kind of algorithm it is.

@@ -190,6 +190,14 @@ Workspace detail::largest_workspace(std::vector<std::size_t> sizes) {
   return {};
 }
 
+void detail::raise_if_callers_fault(const std::vector<Timing>& timings) {
+  for (const Timing& timing : timings) {
+    if (timing.failure && timing.failure->category() == Status::bad_param) {
+      throw Error(*timing.failure);
+    }
+  }
+}
+
 void detail::require_room(const Workspace& workspace, std::size_t bytes) {
   if (bytes <= workspace.size()) return;
   raise({.status = Status::not_supported,

@@ -8,14 +8,6 @@
 // The one timer of candidates. cudnnpp.hpp leaves this header out, to spare <functional>.
 namespace cudnnpp {
 
-/// What the time of a run is.
-enum class Clock {
-  /// The GPU's work alone, as in a CUDA graph or behind other work on the stream.
-  device,
-  /// One of many runs in a row: the GPU's work or the host's launching, whichever is slower.
-  back_to_back,
-};
-
 /// A candidate's time, or the error that it threw.
 struct Timing {
   std::optional<double> microseconds;
@@ -57,6 +49,9 @@ Workspace largest_workspace(std::vector<std::size_t> sizes);
 /// Throws unless `largest_workspace` found room for that many bytes.
 void require_room(const Workspace& workspace, std::size_t bytes);
 
+/// Rethrows a bad argument, which says more than that no candidate qualifies.
+void raise_if_callers_fault(const std::vector<Timing>& timings);
+
 }  // namespace detail
 
 /// Ranks by time what the policy allows. `run(candidate, workspace)` enqueues one run on `stream`.
@@ -66,7 +61,7 @@ void require_room(const Workspace& workspace, std::size_t bytes);
 template <class Algorithm, class Run>
 Ranking<Algorithm> rank_by_time(const std::string& search, cudaStream_t stream,
                                 Ranking<Algorithm> untimed, const SearchPolicy& policy,
-                                const Run& run, Clock clock = Clock::device) {
+                                const Run& run, Clock default_clock = Clock::device) {
   const SearchScope scope(search, stream);
   Ranking<Algorithm> allowed = std::move(untimed).under(policy);
   std::vector<Refusal> refused = allowed.refused();
@@ -80,7 +75,8 @@ Ranking<Algorithm> rank_by_time(const std::string& search, cudaStream_t stream,
     detail::require_room(workspace, sizes[index]);
     run(candidates[index], workspace.view());
   };
-  const std::vector<Timing> timings = time_candidates(stream, candidates.size(), run_one, clock);
+  const std::vector<Timing> timings =
+      time_candidates(stream, candidates.size(), run_one, policy.clock.value_or(default_clock));
 
   std::vector<Candidate<Algorithm>> usable;
   for (std::size_t index = 0; index < candidates.size(); ++index) {
@@ -91,6 +87,7 @@ Ranking<Algorithm> rank_by_time(const std::string& search, cudaStream_t stream,
       usable.push_back(std::move(candidates[index]));
     }
   }
+  if (usable.empty()) detail::raise_if_callers_fault(timings);
   return {search, std::move(usable), std::move(refused)};
 }
 
