@@ -19,6 +19,7 @@ target_include_directories(cudnnpp PUBLIC "$<BUILD_INTERFACE:${CUDNNPP_GENERATED
 target_link_libraries(cudnnpp PUBLIC cudnnpp::cudnn)
 set_target_properties(cudnnpp PROPERTIES
   CXX_SCAN_FOR_MODULES OFF
+  DEFINE_SYMBOL ""
   POSITION_INDEPENDENT_CODE ON
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

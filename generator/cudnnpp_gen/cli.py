@@ -5,7 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import notes, output, report
+from . import c_model as c
+from . import diff, notes, output, report
 from .classify import classify
 from .errors import GeneratorError
 from .locate import locate
@@ -13,6 +14,7 @@ from .parse import parse
 from .render import render
 
 _PLACE = "a prefix, an include folder or cudnn.h"
+_STUB_HINT = "`cudnnpp-gen diff OLD NEW` prints a stub to fill in."
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,19 +46,28 @@ def _parser() -> argparse.ArgumentParser:
     generate.add_argument("--cudnn", type=Path, required=True, metavar="PATH", help=_PLACE)
     generate.add_argument("--out", type=Path, required=True, metavar="DIR", help="output folder")
     generate.add_argument(
-        "--strict", action="store_true", help="fail if a function lacks an annotation"
+        "--strict", action="store_true", help="fail if anything lacks an annotation"
     )
     generate.add_argument("--check", action="store_true", help="compare with DIR; write nothing")
     generate.set_defaults(run=_generate)
+
+    compare = commands.add_parser("diff", parents=[inputs], help="compare two cuDNN releases")
+    compare.add_argument("old", type=Path, metavar="OLD", help=_PLACE)
+    compare.add_argument("new", type=Path, metavar="NEW", help=_PLACE)
+    compare.set_defaults(run=_diff)
     return parser
 
 
+def _read(cudnn: Path, options: argparse.Namespace) -> c.Header:
+    return parse(locate(cudnn, options.cuda_include, options.compiler_include))
+
+
 def _generate(options: argparse.Namespace) -> None:
-    header = parse(locate(options.cudnn, options.cuda_include, options.compiler_include))
+    header = _read(options.cudnn, options)
     api = classify(header, notes.load(header, options.annotations))
-    missing = report.missing_annotations(api.unchecked)
+    missing = report.missing_annotations(api)
     if missing and options.strict:
-        raise GeneratorError(f"these functions need an annotation:\n{missing}")
+        raise GeneratorError(f"these need an annotation:\n{missing}\n{_STUB_HINT}")
     files = render(api)
     if not options.check:
         output.write(options.out, files)
@@ -65,4 +76,17 @@ def _generate(options: argparse.Namespace) -> None:
         raise GeneratorError(f"{options.out} is out of date:{listed}")
     print(report.summary(api))
     if missing:
-        print(f"In cudnnpp::unchecked until they are annotated:\n{missing}")
+        print(f"Left unchecked until they are annotated:\n{missing}\n{_STUB_HINT}")
+
+
+def _diff(options: argparse.Namespace) -> None:
+    old, new = _read(options.old, options), _read(options.new, options)
+    annotations = notes.load(new, options.annotations)
+    print(diff.describe(old, new), end="\n\n")
+    api = classify(new, annotations)
+    if missing := report.missing_annotations(api):
+        print(f"In need of an annotation:\n{missing}\n")
+    if stub := report.stub(api, new, annotations):
+        print(f'# Save from here on, replace each "?", and pass the file to --annotations.\n{stub}')
+    else:
+        print("Nothing needs an annotation.")

@@ -1,6 +1,7 @@
 """Finds cudnn.h and the CUDA and compiler headers that it includes."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,12 +12,18 @@ from pathlib import Path
 
 from .errors import GeneratorError
 
+_PART = re.compile(r"cudnn_(?!v\d+\.h)\w+\.h")
+# Under a prefix, as globs: the usual, Debian's, a tarball's, conda's, and NVIDIA's wheels'.
 _INCLUDE_FOLDERS = (
     ".",
     "include",
     f"include/{sysconfig.get_config_var('MULTIARCH')}",
     "cuda/include",
+    "cudnn-*-archive/include",
+    "targets/*/include",
+    "cudnn/include",
     "nvidia/cudnn/include",
+    "lib/python3*/*-packages/nvidia/cudnn/include",
 )
 
 
@@ -30,6 +37,9 @@ def locate(
     cudnn: Path, cuda_includes: Sequence[Path] = (), compiler_include: Path | None = None
 ) -> Sources:
     header = _find_header(cudnn)
+    for folder in filter(None, (*cuda_includes, compiler_include)):
+        if not folder.is_dir():
+            raise GeneratorError(f"{folder} is not a folder")
     cuda = cuda_includes or _find_cuda(header.parent)
     compiler = [compiler_include] if compiler_include else _find_compiler_headers()
     return Sources(header, (*cuda, *compiler))
@@ -37,14 +47,16 @@ def locate(
 
 def _find_header(cudnn: Path) -> Path:
     if cudnn.is_file():
+        if _PART.fullmatch(cudnn.name) and cudnn.with_name("cudnn.h").is_file():
+            raise GeneratorError(f"{cudnn} is only a part of cuDNN; pass the cudnn.h beside it")
         return cudnn.absolute()
     if not cudnn.is_dir():
-        raise GeneratorError(f"{cudnn} does not exist")
-    candidates = [cudnn / folder / "cudnn.h" for folder in _INCLUDE_FOLDERS]
-    for candidate in candidates:
-        if candidate.is_file():
-            return candidate.absolute()
-    places = "".join(f"\n  {candidate}" for candidate in candidates)
+        raise GeneratorError(f"{cudnn} is no file or folder")
+    for folder in _INCLUDE_FOLDERS:
+        for candidate in sorted(cudnn.glob(f"{folder}/cudnn.h")):
+            if candidate.is_file():
+                return candidate.absolute()
+    places = "".join(f"\n  {cudnn / folder / 'cudnn.h'}" for folder in _INCLUDE_FOLDERS)
     raise GeneratorError(f"no cudnn.h under {cudnn}; looked for{places}")
 
 
@@ -58,6 +70,7 @@ def _cuda_candidates(beside: Path) -> Iterator[Path]:
     yield from sorted(beside.parent.parent.glob("cu*/include"))
     if nvcc := shutil.which("nvcc"):
         yield Path(nvcc).resolve().parent.parent / "include"
+    yield from sorted(Path(sysconfig.get_path("purelib")).glob("nvidia/cu*/include"))
     yield from (Path(sys.prefix, "include"), Path("/usr/local/cuda/include"), Path("/usr/include"))
 
 

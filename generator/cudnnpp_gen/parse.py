@@ -1,5 +1,6 @@
 """cudnn.h to the C model. This is the only module that knows libclang."""
 
+import codecs
 import re
 from collections.abc import Container, Mapping
 from pathlib import Path
@@ -14,8 +15,10 @@ from .locate import Sources
 _VERSION_MACROS = ("CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL")
 _SHOW_DEPRECATION = "CUDNN_WARN_DEPRECATED"
 _OLDEST = (7, 6)
+_MOST_MIB = 16
 _COMPILER_HEADERS = ("stddef.h", "stdint.h", "limits.h", "stdarg.h", "stdbool.h")
 _NUMBER_OR_OPERATOR = re.compile(r"\.?\d[\w.+-]*|[-+*/%()|&~]|<<|>>")
+_COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _INTEGERS = (TypeKind.INT, TypeKind.UINT, TypeKind.LONG, TypeKind.ULONG)
 
 
@@ -41,6 +44,8 @@ def parse(sources: Sources) -> c.Header:
 
 
 def _translate(sources: Sources) -> TranslationUnit:
+    if sources.header.stat().st_size > _MOST_MIB << 20:
+        raise GeneratorError(f"{sources.header} is over {_MOST_MIB} MiB, so it is not cudnn.h")
     arguments = ["-xc", f"-D{_SHOW_DEPRECATION}", "-w", "-I", str(sources.header.parent)]
     for folder in sources.system_includes:
         arguments += ["-isystem", str(folder)]
@@ -53,16 +58,25 @@ def _translate(sources: Sources) -> TranslationUnit:
     for diagnostic in unit.diagnostics:
         if diagnostic.severity >= cindex.Diagnostic.Error:
             raise GeneratorError(_explain(sources.header, diagnostic))
-    for inclusion in unit.get_includes():
-        path = Path(inclusion.include.name)
-        if path.name.startswith("cudnn") and not (sources.header.parent / path.name).exists():
-            raise GeneratorError(f"{path.name} is missing from {sources.header.parent}")
+    for path in (Path(inclusion.include.name) for inclusion in unit.get_includes()):
+        if path.name.startswith("cudnn"):
+            _require_whole(sources.header.parent / path.name)
     return unit
+
+
+def _require_whole(part: Path) -> None:
+    """Neither fault is an error to libclang, and either would bind the wrong functions."""
+    if not part.exists():  # another release's was found in the CUDA folder
+        raise GeneratorError(f"{part.name} is missing from {part.parent}")
+    # A cut inside the include guard is a parse error. One before it leaves only comments.
+    if not _COMMENT.sub(b"", part.read_bytes().removeprefix(codecs.BOM_UTF8)).strip():
+        raise GeneratorError(f"{part} is empty or cut short")
 
 
 def _explain(header: Path, diagnostic: cindex.Diagnostic) -> str:
     where = diagnostic.location
-    message = f"cannot parse {header}: {where.file}:{where.line}: {diagnostic.spelling}"
+    place = f"{where.file}:{where.line}: " if where.file else ""
+    message = f"cannot parse {header}: {place}{diagnostic.spelling}"
     missing = re.match(r"'(.+)' file not found", diagnostic.spelling)
     if not missing or missing[1].startswith("cudnn"):
         return f"{message}\nThe header is incomplete, or is not cuDNN's."

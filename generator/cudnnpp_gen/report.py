@@ -1,8 +1,11 @@
 """What the command says about a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 
+from . import c_model as c
 from .api_model import Api, UncheckedFunction
+from .notes import Notes
+from .text import comment
 
 
 def summary(api: Api) -> str:
@@ -15,5 +18,48 @@ def summary(api: Api) -> str:
     )
 
 
-def missing_annotations(unchecked: Iterable[UncheckedFunction]) -> str:
-    return "\n".join(f"  {each.c_name}: {each.missing}" for each in unchecked)
+def missing_annotations(api: Api) -> str:
+    return "\n".join(f"  {each.c_name}: {each.missing}" for each in api.unchecked)
+
+
+def stub(api: Api, header: c.Header, notes: Notes) -> str:
+    """An annotation file with a "?" for each decision. It is refused until they are all made."""
+    tables = [_function_stub(each, header) for each in api.unchecked]
+    if unsized := list(_unsized_data_types(header, notes)):
+        tables.append("\n".join(["[data_types]", *(f'{n} = {{ bits = "?" }}' for n in unsized)]))
+    return "\n\n".join(tables)
+
+
+def _function_stub(function: UncheckedFunction, header: c.Header) -> str:
+    declared = header.functions[function.c_name]
+    lines = [comment(str(declared), marker="#")]
+    if not function.unknown_parameters:
+        return "\n".join([*lines, comment(f"Unchecked because {function.missing}.", marker="#")])
+    lines.append(f"[functions.{function.c_name}.parameters]")
+    # Annotations use the pinned names, which need not be the header's.
+    for pinned, written in zip(function.parameters, declared.parameters, strict=True):
+        if pinned.source in function.unknown_parameters:
+            roles = _likely_roles(written.type, header)
+            lines.append(f'{pinned.source} = {{ role = "?" }}  # {written.type}: {roles}')
+    return "\n".join(lines)
+
+
+def _likely_roles(written: c.Type, header: c.Header) -> str:
+    if written.base in header.handles and not written.pointers:
+        return "descriptor, output_descriptor or kept_descriptor"
+    if written.is_void_pointer:
+        return "tensor, device_array, space, scale or opaque"
+    if written.pointers and written.const:
+        return "host_array, device_array or opaque"
+    if written.pointers:
+        return "output, output_array, device_array or opaque"
+    return "computed or opaque"
+
+
+def _unsized_data_types(header: c.Header, notes: Notes) -> Iterator[str]:
+    """Such an enumerator is bound, but no buffer can be checked against it."""
+    sized = notes.merged.data_types
+    for enum in header.enums.values():
+        names = [each.name for each in enum.enumerators]
+        if not sized.keys().isdisjoint(names):
+            yield from (name for name in names if name not in sized)
