@@ -537,7 +537,7 @@ Ranking<ConvolutionFwdAlgo> find_convolution_forward_algorithm_ex(
       chosen_math);
 }
 
-void im2_col(
+void im2col(
     const Handle& handle, const TensorDescriptor& x_desc, ConstBufferRef x,
     const FilterDescriptor& w_desc, const ConvolutionDescriptor& conv_desc, BufferRef col_buffer) {
   const detail::Checks check("cudnnIm2Col", handle.device());
@@ -550,10 +550,10 @@ void im2_col(
           detail::window_positions(
               x_desc.shape(), w_desc.shape(), conv_desc.padding(), conv_desc.stride(),
               conv_desc.dilation())));
-  im2_col(handle, x_desc, detail::address(x), w_desc, conv_desc, detail::address(col_buffer));
+  im2col(handle, x_desc, detail::address(x), w_desc, conv_desc, detail::address(col_buffer));
 }
 
-void im2_col(
+void im2col(
     const Handle& handle, const TensorDescriptor& x_desc, ConstRawPointer x,
     const FilterDescriptor& w_desc, const ConvolutionDescriptor& conv_desc, RawPointer col_buffer) {
   const detail::Call call("cudnnIm2Col");

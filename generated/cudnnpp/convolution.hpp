@@ -189,12 +189,12 @@ namespace detail {
 /// - `col_buffer` (out): `x_desc.data_type`, `x_desc.shape.channels * product(w_desc.shape.spatial)
 ///   * x_desc.shape.batch * window_positions(x_desc.shape, w_desc.shape, conv_desc.padding,
 ///   conv_desc.stride, conv_desc.dilation)` elements.
-void im2_col(
+void im2col(
     const Handle& handle, const TensorDescriptor& x_desc, ConstBufferRef x,
     const FilterDescriptor& w_desc, const ConvolutionDescriptor& conv_desc, BufferRef col_buffer);
 
 /// The same with raw device pointers, which are not checked.
-void im2_col(
+void im2col(
     const Handle& handle, const TensorDescriptor& x_desc, ConstRawPointer x,
     const FilterDescriptor& w_desc, const ConvolutionDescriptor& conv_desc, RawPointer col_buffer);
 

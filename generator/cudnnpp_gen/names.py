@@ -2,7 +2,7 @@
 
 import re
 
-_WORD = re.compile(r"\d+d(?![a-z])|(?:[A-Z]+(?![a-z])|[A-Z]?[a-z]+)(?:\d+(?!d(?![a-z])))?|\d+")
+_WORD = re.compile(r"\d+d(?![a-z])|(?:[A-Z]+(?![a-z])|[A-Z]?[a-z]+)(?:\d+(?!d(?![a-z]))[a-z]*)?|\d+")
 
 _RESERVED = frozenset(
     """
