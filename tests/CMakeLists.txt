@@ -6,7 +6,7 @@ target_include_directories(cudnnpp_test_options INTERFACE "${CMAKE_CURRENT_SOURC
 target_compile_options(cudnnpp_test_options INTERFACE -Wall -Wextra -Wpedantic)
 target_link_libraries(cudnnpp_test_options INTERFACE cudnnpp::cudnnpp GTest::gtest GTest::gmock)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(cudnnpp_test_support STATIC ${sources})
 target_link_libraries(cudnnpp_test_support PUBLIC cudnnpp_test_options)
 

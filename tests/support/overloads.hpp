@@ -64,6 +64,8 @@ auto arguments_for(T& argument) {
     } else {
       return std::tuple();
     }
+  } else if constexpr (requires { argument.in_cpp(); }) {
+    return argument.in_cpp();
   } else {
     return std::tie(argument);
   }
