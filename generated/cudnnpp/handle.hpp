@@ -44,6 +44,9 @@ class Handle {
   /// A digest of the settings, under which a handle remembers sizes.
   [[nodiscard]] std::uint64_t fingerprint() const noexcept { return fingerprint_; }
 
+  /// Keeps the C handle, and what it points at, alive.
+  [[nodiscard]] std::shared_ptr<const void> share() const noexcept { return owner_.share(); }
+
   /// The device that was current when this was created, borrowed or adopted.
   [[nodiscard]] int device() const noexcept { return device_; }
   /// The sizes that checks have asked cuDNN for.
@@ -59,7 +62,7 @@ class Handle {
   explicit Handle(detail::Owner<Native> owner) : owner_(std::move(owner)) {}
   void remember(Settings settings);
 
-  detail::Owner<Native> owner_;
+  detail::SharedOwner<Native> owner_;
   Settings settings_;
   std::uint64_t fingerprint_ = 0;
   int device_ = detail::current_device();

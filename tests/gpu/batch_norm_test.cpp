@@ -47,7 +47,8 @@ class BatchNorm : public OperationTest {
       EXPECT_TRUE(has(y, train(x.initial, scale.initial, bias.initial, z.initial)));
       const reference::Moments batch = moments(x.initial, stats);
       const double unbiased = batch.samples / (batch.samples - 1);
-      EXPECT_TRUE(holds(mean, {stats, blend(momentum, batch.mean.values, 1 - momentum, mean.initial.values)}));
+      EXPECT_TRUE(holds(
+          mean, {stats, blend(momentum, batch.mean.values, 1 - momentum, mean.initial.values)}));
       EXPECT_TRUE(holds(variance, {stats, blend(momentum * unbiased, batch.variance.values,
                                                 1 - momentum, variance.initial.values)}));
       EXPECT_TRUE(holds(saved_mean, batch.mean));
@@ -132,9 +133,9 @@ TEST_P(BatchNorm, ExTraining) {
 
     Array backward = Array::bytes(get_batch_normalization_backward_ex_workspace_size(
         handle(), settings, image, z, image, z, image, stats, relu));
-    CALL(batch_normalization_backward_ex, handle(), settings, n.a, n.b, n.a, n.b, image, n.x.data, z,
-         only_if(fused, n.y.data), image, n.dy.data, z, only_if(fused, n.dz.data), image, n.dx.data,
-         stats, n.scale.data, only_if(fused, n.bias.data), n.d_scale.data, n.d_bias.data,
+    CALL(batch_normalization_backward_ex, handle(), settings, n.a, n.b, n.a, n.b, image, n.x.data,
+         z, only_if(fused, n.y.data), image, n.dy.data, z, only_if(fused, n.dz.data), image,
+         n.dx.data, stats, n.scale.data, only_if(fused, n.bias.data), n.d_scale.data, n.d_bias.data,
          n.saved_mean.data, n.saved_inverse.data, relu, backward, size_of(backward), reserve,
          size_of(reserve));
     n.expect_gradients();
@@ -167,8 +168,8 @@ TEST_P(BatchNorm, NormalizationTraining) {
     std::optional<ActivationDescriptor> relu;
     if (fused) relu.emplace(ActivationMode::relu);
     const auto z = fused ? OptionalRef(image) : std::nullopt;
-    Array reserve =
-        Array::bytes(get_normalization_training_reserve_space_size(handle(), settings, relu, image));
+    Array reserve = Array::bytes(
+        get_normalization_training_reserve_space_size(handle(), settings, relu, image));
     Array forward = Array::bytes(get_normalization_forward_training_workspace_size(
         handle(), settings, image, z, image, scales, relu, means));
     CALL(normalization_forward_training, handle(), settings, n.a, n.b, image, n.x.data, scales,

@@ -14,10 +14,11 @@ struct Geometry {
 };
 
 const Geometry plain{{2, 3, 7, 6}, 4, {{{3, 2}, {1, 0}, {2, 1}, {1, 1}}}};
-const Geometry geometries[] = {plain,
-                               {{2, 3, 10}, 4, {{{2}, {0}, {1}, {1}}}},
-                               {{2, 4, 9, 8}, 6, {{{3, 3}, {2, 1}, {1, 1}, {2, 1}}, 2}},
-                               {{1, 8, 4, 5, 3}, 8, {{{2, 3, 1}, {1, 0, 0}, {1, 2, 1}, {1, 1, 1}}}}};
+const Geometry geometries[] = {
+    plain,
+    {{2, 3, 10}, 4, {{{2}, {0}, {1}, {1}}}},
+    {{2, 4, 9, 8}, 6, {{{3, 3}, {2, 1}, {1, 1}, {2, 1}}, 2}},
+    {{1, 8, 4, 5, 3}, 8, {{{2, 3, 1}, {1, 0, 0}, {1, 2, 1}, {1, 1, 1}}}}};
 
 class Convolution : public OperationTest {
  protected:
@@ -39,7 +40,9 @@ class Convolution : public OperationTest {
       return dims;
     }
     [[nodiscard]] Grid forward() const { return g.expected(x.initial, w.initial); }
-    [[nodiscard]] Grid dx() const { return g.expected.backward_data(g.input, w.initial, y.initial); }
+    [[nodiscard]] Grid dx() const {
+      return g.expected.backward_data(g.input, w.initial, y.initial);
+    }
     [[nodiscard]] Grid dw() const {
       return g.expected.backward_filter(x.initial, filter_dims(), y.initial);
     }
@@ -81,14 +84,18 @@ TEST_P(Convolution, ForwardInOneToThreeDimensions) {
 TEST_P(Convolution, BackwardDataInOneToThreeDimensions) {
   for (const Geometry& geometry : geometries) {
     Layer n{geometry};
-    backward_data(n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc, n.conv, n.x.desc).best());
+    backward_data(n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc,
+                                                                n.conv, n.x.desc)
+                         .best());
   }
 }
 
 TEST_P(Convolution, BackwardFilterInOneToThreeDimensions) {
   for (const Geometry& geometry : geometries) {
     Layer n{geometry};
-    backward_filter(n, get_convolution_backward_filter_algorithm_v7(handle(), n.x.desc, n.y.desc, n.conv, n.filter).best());
+    backward_filter(n, get_convolution_backward_filter_algorithm_v7(handle(), n.x.desc, n.y.desc,
+                                                                    n.conv, n.filter)
+                           .best());
   }
 }
 
@@ -96,15 +103,18 @@ TEST_P(Convolution, WhatFindRanksFirstIsRight) {
   Layer spoiled{plain}, a{plain}, b{plain}, c{plain};
   Tensor &x = spoiled.x, &w = spoiled.w, &y = spoiled.y;
   Array workspace = Array::bytes(1 << 24);
-  const auto ranking = CALL(find_convolution_forward_algorithm_ex, handle(), x.desc, x.data,
-                            a.filter, w.data, a.conv, y.desc, y.data, workspace, size_of(workspace));
+  const auto ranking =
+      CALL(find_convolution_forward_algorithm_ex, handle(), x.desc, x.data, a.filter, w.data,
+           a.conv, y.desc, y.data, workspace, size_of(workspace));
   EXPECT_GT(ranking.best().microseconds, 0);
   EXPECT_FALSE(ranking.refused().empty());
   forward(a, ranking.best());
   backward_data(b, CALL(find_convolution_backward_data_algorithm_ex, handle(), b.filter, w.data,
-                        y.desc, y.data, b.conv, x.desc, x.data, workspace, size_of(workspace)).best());
+                        y.desc, y.data, b.conv, x.desc, x.data, workspace, size_of(workspace))
+                       .best());
   backward_filter(c, CALL(find_convolution_backward_filter_algorithm_ex, handle(), x.desc, x.data,
-                          y.desc, y.data, c.conv, c.filter, w.data, workspace, size_of(workspace)).best());
+                          y.desc, y.data, c.conv, c.filter, w.data, workspace, size_of(workspace))
+                         .best());
 }
 
 TEST_P(Convolution, BackwardBias) {
@@ -125,7 +135,8 @@ TEST_P(Convolution, FusedWithResidualBiasAndRelu) {
        ActivationDescriptor(ActivationMode::relu), n.y.desc, n.y.data);
   const Grid convolved = n.forward();
   EXPECT_TRUE(holds(n.y, tabulate(convolved.dims, [&](auto& at) {
-                      return std::max(alpha * convolved[at] + beta * z.initial[at] + bias.initial[at], 0.0);
+                      return std::max(
+                          alpha * convolved[at] + beta * z.initial[at] + bias.initial[at], 0.0);
                     })));
 }
 
@@ -145,7 +156,9 @@ TEST_P(Convolution, TransposedWithGroupsAndOutputPadding) {
   Layer n{geometry};
   EXPECT_EQ(transposed_convolution_shape(n.conv, n.y.desc.shape(), n.filter.shape(), {1, 1}),
             n.x.desc.shape());
-  backward_data(n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc, n.conv, n.x.desc).best());
+  backward_data(
+      n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc, n.conv, n.x.desc)
+             .best());
 }
 
 TEST_P(Convolution, AllOnesGiveSixtyWithNoWorkspace) {
@@ -175,12 +188,14 @@ TEST_P(Float32Convolution, StaysFloat32OnEveryPath) {
     out.data.memory().zero();
   };
   Array space = Array::bytes(1 << 28);
-  for (const auto& each : find_convolution_forward_algorithm(handle(), image, identity, conv, image)) {
+  for (const auto& each :
+       find_convolution_forward_algorithm(handle(), image, identity, conv, image)) {
     CALL(convolution_forward, handle(), 1.0, image, ones.data, identity, w.data, conv, each, space,
          size_of(space), 0.0, image, out.data);
     expect_exact(each.algorithm);
   }
-  for (const auto& each : find_convolution_backward_data_algorithm(handle(), identity, image, conv, image)) {
+  for (const auto& each :
+       find_convolution_backward_data_algorithm(handle(), identity, image, conv, image)) {
     CALL(convolution_backward_data, handle(), 1.0, identity, w.data, image, ones.data, conv, each,
          space, size_of(space), 0.0, image, out.data);
     expect_exact(each.algorithm);
@@ -196,13 +211,14 @@ TEST_P(Float32Convolution, AShortWorkspaceIsNamedWithBothSizes) {
   const auto algo = ConvolutionFwdAlgo::implicit_precomp_gemm;
   const Geometry wide{{8, 64, 28, 28}, 64, {{{3, 3}, {1, 1}, {1, 1}, {1, 1}}}};
   Layer big{wide};
-  const auto ranking = get_convolution_forward_algorithm_v7(handle(), big.x.desc, big.filter, big.conv, big.y.desc);
+  const auto ranking =
+      get_convolution_forward_algorithm_v7(handle(), big.x.desc, big.filter, big.conv, big.y.desc);
   const auto hungriest = std::ranges::max(ranking, {}, &CandidateFacts::workspace_bytes);
   ASSERT_GT(hungriest.workspace_bytes, 16U) << algo;
   Array workspace = Array::bytes(16);
-  const Error error = ERROR_OF(CALL(convolution_forward, handle(), 1.0, big.x.desc, big.x.data, big.filter,
-                                    big.w.data, big.conv, hungriest, workspace, size_of(workspace), 0.0,
-                                    big.y.desc, big.y.data));
+  const Error error = ERROR_OF(CALL(convolution_forward, handle(), 1.0, big.x.desc, big.x.data,
+                                    big.filter, big.w.data, big.conv, hungriest, workspace,
+                                    size_of(workspace), 0.0, big.y.desc, big.y.data));
   EXPECT_EQ(error.argument(), "workspace");
   EXPECT_EQ(error.needed(), std::to_string(hungriest.workspace_bytes) + " bytes");
   EXPECT_EQ(error.given(), "16 bytes");
@@ -211,19 +227,27 @@ TEST_P(Float32Convolution, AShortWorkspaceIsNamedWithBothSizes) {
 TEST_P(Float32Convolution, FoldedBackwardDataGivesTheSameGradient) {
   const Geometry geometry{{2, 8, 8, 8}, 8, {{{2, 2}, {0, 0}, {2, 2}, {1, 1}}}};
   Layer n{geometry};
-  const TensorFormat format = layout() == Layout::channels_last ? TensorFormat::nhwc : TensorFormat::nchw;
-  const auto f = get_folded_conv_backward_data_descriptors(handle(), n.filter, n.y.desc, n.conv, n.x.desc, format);
+  const TensorFormat format =
+      layout() == Layout::channels_last ? TensorFormat::nhwc : TensorFormat::nchw;
+  const auto f = get_folded_conv_backward_data_descriptors(handle(), n.filter, n.y.desc, n.conv,
+                                                           n.x.desc, format);
   EXPECT_EQ(f.folded_conv_desc.math_type(), n.conv.math_type());
   Array w = Array::zeros(type(), f.folded_filter_desc.size_in_elements());
   Array dy = Array::zeros(type(), f.padded_diff_desc.size_in_elements());
   Array dx = Array::zeros(type(), f.folded_grad_desc.size_in_elements());
-  CALL(transform_filter, handle(), f.filter_fold_trans_desc, 1.0, n.filter, n.w.data, 0.0, f.folded_filter_desc, w);
-  CALL(transform_tensor_ex, handle(), f.diff_pad_trans_desc, 1.0, n.y.desc, n.y.data, 0.0, f.padded_diff_desc, dy);
-  const auto choice = get_convolution_backward_data_algorithm_v7(handle(), f.folded_filter_desc, f.padded_diff_desc, f.folded_conv_desc, f.folded_grad_desc).best();
+  CALL(transform_filter, handle(), f.filter_fold_trans_desc, 1.0, n.filter, n.w.data, 0.0,
+       f.folded_filter_desc, w);
+  CALL(transform_tensor_ex, handle(), f.diff_pad_trans_desc, 1.0, n.y.desc, n.y.data, 0.0,
+       f.padded_diff_desc, dy);
+  const auto choice =
+      get_convolution_backward_data_algorithm_v7(handle(), f.folded_filter_desc, f.padded_diff_desc,
+                                                 f.folded_conv_desc, f.folded_grad_desc)
+          .best();
   Array workspace = Array::bytes(choice.workspace_bytes);
   CALL(convolution_backward_data, handle(), 1.0, f.folded_filter_desc, w, f.padded_diff_desc, dy,
        f.folded_conv_desc, choice, workspace, size_of(workspace), 0.0, f.folded_grad_desc, dx);
-  CALL(transform_tensor_ex, handle(), f.grad_unfold_trans_desc, 1.0, f.folded_grad_desc, dx, 0.0, n.x.desc, n.x.data);
+  CALL(transform_tensor_ex, handle(), f.grad_unfold_trans_desc, 1.0, f.folded_grad_desc, dx, 0.0,
+       n.x.desc, n.x.data);
   EXPECT_TRUE(holds(n.x, n.dx()));
 }
 
@@ -233,18 +257,21 @@ class Reordering : public OperationTest {};
 
 TEST_P(Reordering, PermutesAnInt8x32FilterAndItsBias) {
   const FilterDescriptor filter(DataType::int8x32, nchw_vect_c(64, 64, 1, 3, 32));
-  // As it lies: (K / 8, 4, 2, C / 32, taps, 8, 4). Tensor cores want (C / 32, taps, K / 8, 2, 8, 4, 4).
+  // As it lies: (K / 8, 4, 2, C / 32, taps, 8, 4). Tensor cores want (C / 32, taps, K / 8, 2, 8, 4,
+  // 4).
   const Grid w{{8, 4, 2, 2, 3, 8, 4}, random_values(DataType::int8, 12288, -127, 127)};
   const Grid expected_w = tabulate({2, 3, 8, 2, 8, 4, 4}, [&](const Index& at) {
     return w[{at[2], at[5], at[3], at[0], at[1], at[4], at[6]}];
   });
   const Grid b{{2, 4, 2, 4}, random_values(DataType::float32, 64)};
-  const Grid expected_b = tabulate({2, 2, 4, 4}, [&](auto& at) { return b[{at[0], at[2], at[1], at[3]}]; });
+  const Grid expected_b = tabulate({2, 2, 4, 4}, [&](auto& at) {
+    return b[{at[0], at[2], at[1], at[3]}];
+  });
   for (const bool with_bias : {true, false}) {
     Array from(DataType::int8, w.values), to = Array::zeros(DataType::int8, 12288);
     Array bias(DataType::float32, b.values), new_bias = Array::zeros(DataType::float32, 64);
-    CALL(reorder_filter_and_bias, handle(), filter, ReorderType::default_reorder, from, to, with_bias,
-         only_if(with_bias, bias), only_if(with_bias, new_bias));
+    CALL(reorder_filter_and_bias, handle(), filter, ReorderType::default_reorder, from, to,
+         with_bias, only_if(with_bias, bias), only_if(with_bias, new_bias));
     EXPECT_EQ(to.values(), expected_w.values);
     EXPECT_EQ(new_bias.values(), with_bias ? expected_b.values : Values(64));
   }

@@ -50,10 +50,12 @@ TEST_P(Elementwise, BinaryOpTensorBroadcasts) {
       Tensor a = random(images), b = random(b_dims), c = random(images);
       CALL(op_tensor, handle(), OpTensorDescriptor(operation.first, compute_type()), 1.5, a.desc,
            a.data, -0.25, b.desc, b.data, beta, c.desc, c.data);
-      EXPECT_TRUE(holds(c, tabulate(images, [&](auto& at) {
-                          return operation.second(1.5 * a.initial[at], -0.25 * b.initial[at]) +
-                                 beta * c.initial[at];
-                        })))
+      EXPECT_TRUE(holds(c, tabulate(images,
+                                    [&](auto& at) {
+                                      return operation.second(1.5 * a.initial[at],
+                                                              -0.25 * b.initial[at]) +
+                                             beta * c.initial[at];
+                                    })))
           << operation.first;
     }
   }
@@ -64,11 +66,13 @@ TEST_P(Elementwise, UnaryOpTensorNeedsNoB) {
     Tensor a = random(images, 0.1, 2), c = random(images);
     CALL(op_tensor, handle(), OpTensorDescriptor(op, compute_type()), 1.5, a.desc, a.data, 0.0,
          std::nullopt, absent, beta, c.desc, c.data);
-    EXPECT_TRUE(holds(c, tabulate(images, [&](auto& at) {
-                        const double scaled = 1.5 * a.initial[at];
-                        return (op == OpTensorOp::sqrt ? std::sqrt(scaled) : 1 - scaled) +
-                               beta * c.initial[at];
-                      })))
+    EXPECT_TRUE(holds(c, tabulate(images,
+                                  [&](auto& at) {
+                                    const double scaled = 1.5 * a.initial[at];
+                                    return (op == OpTensorOp::sqrt ? std::sqrt(scaled)
+                                                                   : 1 - scaled) +
+                                           beta * c.initial[at];
+                                  })))
         << op;
   }
 }
@@ -106,7 +110,8 @@ TEST_P(Elementwise, Reductions) {
     CALL(reduce_tensor, handle(), reduce, absent, size_of(absent), workspace, size_of(workspace),
          alpha, a.desc, a.data, beta, c.desc, c.data);
     Grid expected{c.initial.dims, Values(15, each.start)};
-    reference::for_each(images, [&](auto& at) { expected[at] = each.fold(expected[at], a.initial[at]); });
+    reference::for_each(images,
+                        [&](auto& at) { expected[at] = each.fold(expected[at], a.initial[at]); });
     for (double& value : expected.values) value = each.finish(value);
     EXPECT_TRUE(blends(c, expected)) << each.op;
   }
@@ -149,7 +154,8 @@ TEST_P(Elementwise, TransformsPadTensorsAndFilters) {
   EXPECT_EQ(destination.dest_size_in_bytes, 280 * element_size(type()));
 
   Tensor y(type(), Layout::channels_last, {expected.dims});
-  CALL(transform_tensor_ex, handle(), pad, alpha, x.desc, x.data, 0.0, destination.dest_desc, y.data);
+  CALL(transform_tensor_ex, handle(), pad, alpha, x.desc, x.data, 0.0, destination.dest_desc,
+       y.data);
   EXPECT_TRUE(holds(y, expected));
 
   Tensor w(type(), Layout::channels_last, {expected.dims});
@@ -188,7 +194,8 @@ TEST_P(Elementwise, DropoutKeepsAndScalesTheSameValuesBothWays) {
   const DropoutDescriptor dropout(handle(), 0.25F, 7);
   Tensor x = random(dims, 1, 2), y = random(dims), dy = random(dims), dx = random(dims);
   Array reserve = Array::bytes(dropout_get_reserve_space_size(x.desc));
-  CALL(dropout_forward, handle(), dropout, x.desc, x.data, y.desc, y.data, reserve, size_of(reserve));
+  CALL(dropout_forward, handle(), dropout, x.desc, x.data, y.desc, y.data, reserve,
+       size_of(reserve));
   CALL(dropout_backward, handle(), dropout, dy.desc, dy.data, dx.desc, dx.data, reserve,
        size_of(reserve));
   const Grid kept = y.now();
@@ -206,7 +213,8 @@ TEST_P(Elementwise, RestoredDropoutGoesOnWhereItWas) {
   Tensor x = random(images, 1, 2), y = random(images);
   Array reserve = Array::bytes(dropout_get_reserve_space_size(x.desc));
   const auto draw = [&] {
-    CALL(dropout_forward, handle(), dropout, x.desc, x.data, y.desc, y.data, reserve, size_of(reserve));
+    CALL(dropout_forward, handle(), dropout, x.desc, x.data, y.desc, y.data, reserve,
+         size_of(reserve));
     return y.now().values;
   };
   const Values first = draw();

@@ -114,7 +114,8 @@ TEST_P(Exactness, ContradictoryDescriptorsStayInBounds) {
               } catch (const Error&) {
                 continue;
               }
-              std::cout << "trying " << invocation.c_name << " #" << position << " " << *descriptor << std::endl;
+              std::cout << "trying " << invocation.c_name << " #" << position << " " << *descriptor
+                        << std::endl;
               call_with_least(invocation);
             }
             descriptor->set(original);

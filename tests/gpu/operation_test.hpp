@@ -60,7 +60,9 @@ class OperationTest : public GpuTestWith<Variant> {
   static DataType type() { return std::get<DataType>(GetParam()); }
   static Layout layout() { return std::get<Layout>(GetParam()); }
   static Overload overload() { return std::get<Overload>(GetParam()); }
-  static DataType compute_type() { return type() == DataType::float64 ? type() : DataType::float32; }
+  static DataType compute_type() {
+    return type() == DataType::float64 ? type() : DataType::float32;
+  }
 
   static Tensor tensor(const Grid& grid) { return {type(), layout(), grid}; }
 
@@ -92,8 +94,8 @@ inline const std::vector first_layout{Layout::channels_first};
 
 }  // namespace cudnnpp::test
 
-#define INSTANTIATE_OPERATION_TESTS(Suite, types, layouts)                                     \
-  INSTANTIATE_TEST_SUITE_P(, Suite,                                                            \
+#define INSTANTIATE_OPERATION_TESTS(Suite, types, layouts)                                        \
+  INSTANTIATE_TEST_SUITE_P(, Suite,                                                               \
                            testing::Combine(testing::ValuesIn(types), testing::ValuesIn(layouts), \
-                                            testing::Values(Overload::checked, Overload::raw)), \
+                                            testing::Values(Overload::checked, Overload::raw)),   \
                            variant_name)

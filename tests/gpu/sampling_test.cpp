@@ -41,7 +41,8 @@ TEST_P(Pooling, ForwardAndBackwardInOneToThreeDimensions) {
       EXPECT_TRUE(blends(y, expected(x.initial))) << pooling;
       CALL(pooling_backward, handle(), pooling, alpha, result.desc, result.data, dy.desc, dy.data,
            x.desc, x.data, beta, dx.desc, dx.data);
-      EXPECT_TRUE(blends(dx, finite_differences(expected, x.initial, dy.initial), finite_difference_error))
+      EXPECT_TRUE(
+          blends(dx, finite_differences(expected, x.initial, dy.initial), finite_difference_error))
           << pooling;
     }
   }
@@ -63,26 +64,34 @@ class SpatialTransformer : public OperationTest {
 TEST_P(SpatialTransformer, GridGenerator) {
   const SpatialTransformerDescriptor transformer(type(), random(sampled).desc.shape());
   const auto expected = [](const Grid& theta) { return reference::affine_grid(theta, 3, 5); };
-  Tensor theta = flat({2, 2, 3}), grid = flat(grids), d_grid = flat(grids), d_theta = flat({2, 2, 3});
+  Tensor theta = flat({2, 2, 3}), grid = flat(grids), d_grid = flat(grids),
+         d_theta = flat({2, 2, 3});
   CALL(spatial_tf_grid_generator_forward, handle(), transformer, theta.data, grid.data);
   EXPECT_TRUE(holds(grid, expected(theta.initial)));
   CALL(spatial_tf_grid_generator_backward, handle(), transformer, d_grid.data, d_theta.data);
-  EXPECT_TRUE(holds(d_theta, finite_differences(expected, theta.initial, d_grid.initial), finite_difference_error));
+  EXPECT_TRUE(holds(d_theta, finite_differences(expected, theta.initial, d_grid.initial),
+                    finite_difference_error));
 }
 
 TEST_P(SpatialTransformer, Sampler) {
   Tensor x = random(images), y = random(sampled), grid = flat(grids);
   const SpatialTransformerDescriptor transformer(type(), y.desc.shape());
-  CALL(spatial_tf_sampler_forward, handle(), transformer, alpha, x.desc, x.data, grid.data, beta, y.desc, y.data);
+  CALL(spatial_tf_sampler_forward, handle(), transformer, alpha, x.desc, x.data, grid.data, beta,
+       y.desc, y.data);
   EXPECT_TRUE(blends(y, reference::sample_bilinear(x.initial, grid.initial)));
 
   Tensor dx = random(images), dy = random(sampled), d_grid = flat(grids);
   CALL(spatial_tf_sampler_backward, handle(), transformer, alpha, x.desc, x.data, beta, dx.desc,
        dx.data, alpha, dy.desc, dy.data, grid.data, beta, d_grid.data);
-  const auto of_x = [&](const Grid& image) { return reference::sample_bilinear(image, grid.initial); };
-  const auto of_grid = [&](const Grid& points) { return reference::sample_bilinear(x.initial, points); };
+  const auto of_x = [&](const Grid& image) {
+    return reference::sample_bilinear(image, grid.initial);
+  };
+  const auto of_grid = [&](const Grid& points) {
+    return reference::sample_bilinear(x.initial, points);
+  };
   EXPECT_TRUE(blends(dx, finite_differences(of_x, x.initial, dy.initial), finite_difference_error));
-  EXPECT_TRUE(blends(d_grid, finite_differences(of_grid, grid.initial, dy.initial), finite_difference_error));
+  EXPECT_TRUE(blends(d_grid, finite_differences(of_grid, grid.initial, dy.initial),
+                     finite_difference_error));
 }
 
 INSTANTIATE_OPERATION_TESTS(SpatialTransformer, float_types, both_layouts);

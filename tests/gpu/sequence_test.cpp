@@ -8,14 +8,16 @@ using reference::Block;
 using reference::finite_differences;
 
 /// Where a view of (matrices, rows, columns) lies in the weights.
-Block block_of(const std::optional<Described<TensorDescriptor>>& view, Array& weights, int matrix = 0) {
+Block block_of(const std::optional<Described<TensorDescriptor>>& view, Array& weights,
+               int matrix = 0) {
   if (!view) return {};
   const auto* base = static_cast<const std::byte*>(weights.ref().data());
   const auto bytes = static_cast<std::size_t>(static_cast<std::byte*>(view->buffer.data()) - base);
   EXPECT_EQ(view->buffer.data_type(), weights.type());
   EXPECT_LE(bytes + view->buffer.size_in_bytes(), weights.ref().size_in_bytes());
   const List<std::size_t> dims = view->descriptor.dims(), strides = view->descriptor.strides();
-  return {bytes / element_size(weights.type()) + matrix * strides[0], dims[1], dims[2], strides[1], strides[2]};
+  return {bytes / element_size(weights.type()) + matrix * strides[0], dims[1], dims[2], strides[1],
+          strides[2]};
 }
 
 Grid flat(const Values& values) { return {{static_cast<int>(values.size())}, values}; }
@@ -35,19 +37,24 @@ class Rnn : public OperationTest {
     Tensor hx = random({slots, 3, rnn.proj_size()}), hy = random(hx.initial.dims);
     Tensor cx = random({slots, 3, rnn.hidden_size()}), cy = random(cx.initial.dims);
     Array lengths = Array::ints({4, 2, 3});
-    Array weights = Array::random(type(), get_rnn_weight_space_size(handle(), rnn) / element_size(type()), -0.5, 0.5);
-    GetRnnTempSpaceSizesResult sizes = get_rnn_temp_space_sizes(handle(), rnn, ForwardMode::training, x_desc);
-    Array workspace = Array::bytes(sizes.workspace_size), reserve = Array::bytes(sizes.reserve_space_size);
+    Array weights = Array::random(
+        type(), get_rnn_weight_space_size(handle(), rnn) / element_size(type()), -0.5, 0.5);
+    GetRnnTempSpaceSizesResult sizes =
+        get_rnn_temp_space_sizes(handle(), rnn, ForwardMode::training, x_desc);
+    Array workspace = Array::bytes(sizes.workspace_size),
+          reserve = Array::bytes(sizes.reserve_space_size);
     bool has_cell = expected.cell == reference::Recurrent::lstm;
 
     static RnnDataDescriptor sequences(int size) {
-      return RnnDataDescriptor({.data_type = type(), .vector_size = size, .seq_lengths = {4, 2, 3}});
+      return RnnDataDescriptor(
+          {.data_type = type(), .vector_size = size, .seq_lengths = {4, 2, 3}});
     }
 
     void locate_weights() {
       const int gates = has_cell ? 9 : expected.cell == reference::Recurrent::gru ? 6 : 2;
       reference::for_each({slots, gates}, [&](const Index& at) {
-        const auto views = CALL(get_rnn_weight_params, handle(), rnn, at[0], size_of(weights), weights, at[1]);
+        const auto views =
+            CALL(get_rnn_weight_params, handle(), rnn, at[0], size_of(weights), weights, at[1]);
         expected.matrices[{at[0], at[1]}] = block_of(views.matrix, weights);
         expected.biases[{at[0], at[1]}] = block_of(views.bias, weights);
       });
@@ -77,8 +84,10 @@ class Rnn : public OperationTest {
     }
 
     void expect_backward() {
-      Tensor dy = random(y.initial.dims), dhy = random(hy.initial.dims), dcy = random(cy.initial.dims);
-      Tensor dx = random(x.initial.dims), dhx = random(hx.initial.dims), dcx = random(cx.initial.dims);
+      Tensor dy = random(y.initial.dims), dhy = random(hy.initial.dims),
+             dcy = random(cy.initial.dims);
+      Tensor dx = random(x.initial.dims), dhx = random(hx.initial.dims),
+             dcx = random(cx.initial.dims);
       Tensor dw = tensor(flat(Values(weights.initial().size())));
       CALL(rnn_backward_data_v8, handle(), rnn, lengths, y_desc, y.data, dy.data, x_desc, dx.data,
            hx.desc, hx.data, dhy.data, dhx.data, has_cell ? OptionalRef(cx.desc) : std::nullopt,
@@ -155,48 +164,66 @@ class Attention : public OperationTest {
  protected:
   static SeqDataDescriptor sequences(const Tensor& data) {
     const Index& dims = data.initial.dims;
-    return SeqDataDescriptor({.data_type = type(), .time_steps = dims[1], .batch_size = dims[0], .vector_size = dims[2]});
+    return SeqDataDescriptor({.data_type = type(),
+                              .time_steps = dims[1],
+                              .batch_size = dims[0],
+                              .vector_size = dims[2]});
   }
 };
 
 TEST_P(Attention, ForwardAndBothBackwardPasses) {
-  const AttnDescriptor attn({.data_type = type(), .n_heads = 2, .q_size = 5, .k_size = 4, .v_size = 3,
-                             .q_proj_size = 2, .k_proj_size = 2, .v_proj_size = 4, .o_proj_size = 5,
-                             .qo_max_seq_length = 3, .kv_max_seq_length = 4, .max_batch_size = 2,
+  const AttnDescriptor attn({.data_type = type(),
+                             .n_heads = 2,
+                             .q_size = 5,
+                             .k_size = 4,
+                             .v_size = 3,
+                             .q_proj_size = 2,
+                             .k_proj_size = 2,
+                             .v_proj_size = 4,
+                             .o_proj_size = 5,
+                             .qo_max_seq_length = 3,
+                             .kv_max_seq_length = 4,
+                             .max_batch_size = 2,
                              .sm_scaler = 0.5});
   reference::Attention expected{0.5, {0, 0, 1}, {2, 3, 4}};
   const auto sizes = get_multi_head_attn_buffers(handle(), attn);
   Tensor w = random({static_cast<int>(sizes.weight_size_in_bytes / element_size(type()))});
   for (int head = 0; head < 2; ++head) {
     const auto block = [&](MultiHeadAttnWeightKind kind) {
-      return block_of(CALL(get_multi_head_attn_weights, handle(), attn, kind, size_of(w.data), w.data), w.data, head);
+      return block_of(
+          CALL(get_multi_head_attn_weights, handle(), attn, kind, size_of(w.data), w.data), w.data,
+          head);
     };
     using Kind = MultiHeadAttnWeightKind;
-    expected.heads.push_back({block(Kind::q_weights), block(Kind::k_weights), block(Kind::v_weights), block(Kind::o_weights)});
+    expected.heads.push_back({block(Kind::q_weights), block(Kind::k_weights),
+                              block(Kind::v_weights), block(Kind::o_weights)});
   }
-  Tensor q = random({2, 3, 5}), k = random({2, 4, 4}), v = random({2, 4, 3}), out = random({2, 3, 5});
+  Tensor q = random({2, 3, 5}), k = random({2, 4, 4}), v = random({2, 4, 3}),
+         out = random({2, 3, 5});
   const SeqDataDescriptor q_desc = sequences(q), k_desc = sequences(k), v_desc = sequences(v);
   Array q_lengths = Array::ints({3, 3}), k_lengths = Array::ints({4, 4});
   Array workspace = Array::bytes(sizes.workspace_size_in_bytes);
   Array reserve = Array::bytes(sizes.reserve_space_size_in_bytes);
   const Grid attended = expected(w.initial.values, q.initial, k.initial, v.initial);
 
-  Array small = Array::bytes(get_multi_head_attn_buffers(handle(), attn, false).workspace_size_in_bytes);
-  CALL(multi_head_attn_forward, handle(), attn, -1, expected.low, expected.high, q_lengths, k_lengths,
-       q_desc, q.data, q.data, k_desc, k.data, v_desc, v.data, q_desc, out.data, size_of(w.data),
-       w.data, size_of(small), small, size_of(absent), absent);
+  Array small =
+      Array::bytes(get_multi_head_attn_buffers(handle(), attn, false).workspace_size_in_bytes);
+  CALL(multi_head_attn_forward, handle(), attn, -1, expected.low, expected.high, q_lengths,
+       k_lengths, q_desc, q.data, q.data, k_desc, k.data, v_desc, v.data, q_desc, out.data,
+       size_of(w.data), w.data, size_of(small), small, size_of(absent), absent);
   EXPECT_TRUE(holds(out, {attended.dims, blend(1, attended.values, 1, q.initial.values)}));
 
-  CALL(multi_head_attn_forward, handle(), attn, -1, expected.low, expected.high, q_lengths, k_lengths,
-       q_desc, q.data, absent, k_desc, k.data, v_desc, v.data, q_desc, out.data, size_of(w.data),
-       w.data, size_of(workspace), workspace, size_of(reserve), reserve);
+  CALL(multi_head_attn_forward, handle(), attn, -1, expected.low, expected.high, q_lengths,
+       k_lengths, q_desc, q.data, absent, k_desc, k.data, v_desc, v.data, q_desc, out.data,
+       size_of(w.data), w.data, size_of(workspace), workspace, size_of(reserve), reserve);
   EXPECT_TRUE(holds(out, attended));
 
   Tensor d_out = random(out.initial.dims), dw = random(w.initial.dims);
   Tensor dq = random(q.initial.dims), dk = random(k.initial.dims), dv = random(v.initial.dims);
   CALL(multi_head_attn_backward_data, handle(), attn, expected.low, expected.high, q_lengths,
        k_lengths, q_desc, d_out.data, q_desc, dq.data, q.data, k_desc, dk.data, k.data, v_desc,
-       dv.data, v.data, size_of(w.data), w.data, size_of(workspace), workspace, size_of(reserve), reserve);
+       dv.data, v.data, size_of(w.data), w.data, size_of(workspace), workspace, size_of(reserve),
+       reserve);
   CALL(multi_head_attn_backward_weights, handle(), attn, WgradMode::set, q_desc, q.data, k_desc,
        k.data, v_desc, v.data, q_desc, d_out.data, size_of(w.data), w.data, dw.data,
        size_of(workspace), workspace, size_of(reserve), reserve);
@@ -208,7 +235,8 @@ TEST_P(Attention, ForwardAndBothBackwardPasses) {
       in[which] = varied;
       return expected(in[0].values, in[1], in[2], in[3]);
     };
-    EXPECT_TRUE(holds(*gradients[which], finite_differences(forward, inputs[which], d_out.initial), finite_difference_error))
+    EXPECT_TRUE(holds(*gradients[which], finite_differences(forward, inputs[which], d_out.initial),
+                      finite_difference_error))
         << "input " << which;
   }
 }
@@ -232,7 +260,8 @@ TEST_P(Ctc, WithHostLabels) {
   const CtcLossDescriptor ctc;
   for (const auto algo : {CtcLossAlgo::deterministic, CtcLossAlgo::non_deterministic}) {
     Tensor x = random({5, 2, 4}), costs = random({2}), dx = random({5, 2, 4});
-    Array workspace = Array::bytes(get_ctc_loss_workspace_size(handle(), x.desc, dx.desc, labels, label_lengths, input_lengths, algo, ctc));
+    Array workspace = Array::bytes(get_ctc_loss_workspace_size(
+        handle(), x.desc, dx.desc, labels, label_lengths, input_lengths, algo, ctc));
     CALL(ctc_loss, handle(), x.desc, x.data, labels, label_lengths, input_lengths, costs.data,
          dx.desc, dx.data, algo, ctc, workspace, size_of(workspace));
     expect_right(x, costs, dx);
@@ -242,12 +271,16 @@ TEST_P(Ctc, WithHostLabels) {
 #ifdef CUDNNPP_HAS_CTC_LOSS_V8
 TEST_P(Ctc, WithDeviceLabels) {
   const CtcLossDescriptor ctc;
-  const auto on_device = [](const Index& values) { return Array::ints({values.begin(), values.end()}); };
+  const auto on_device = [](const Index& values) {
+    return Array::ints({values.begin(), values.end()});
+  };
   for (const auto algo : {CtcLossAlgo::deterministic, CtcLossAlgo::non_deterministic}) {
     Tensor x = random({5, 2, 4}), costs = random({2}), dx = random({5, 2, 4});
-    Array workspace = Array::bytes(get_ctc_loss_workspace_size_v8(handle(), algo, ctc, x.desc, dx.desc));
-    CALL(ctc_loss_v8, handle(), algo, ctc, x.desc, x.data, on_device(labels), on_device(label_lengths),
-         on_device(input_lengths), costs.data, dx.desc, dx.data, size_of(workspace), workspace);
+    Array workspace =
+        Array::bytes(get_ctc_loss_workspace_size_v8(handle(), algo, ctc, x.desc, dx.desc));
+    CALL(ctc_loss_v8, handle(), algo, ctc, x.desc, x.data, on_device(labels),
+         on_device(label_lengths), on_device(input_lengths), costs.data, dx.desc, dx.data,
+         size_of(workspace), workspace);
     expect_right(x, costs, dx);
   }
 }

@@ -15,8 +15,8 @@ class Softmax : public OperationTest {
       for (const auto mode : {SoftmaxMode::instance, SoftmaxMode::channel}) {
         const SoftmaxDescriptor softmax(algorithm, mode);
         SCOPED_TRACE(printed(softmax));
-        check(softmax, reference::Softmax{mode == SoftmaxMode::channel,
-                                          algorithm == SoftmaxAlgorithm::log});
+        check(softmax,
+              reference::Softmax{mode == SoftmaxMode::channel, algorithm == SoftmaxAlgorithm::log});
       }
     }
   }
@@ -66,14 +66,16 @@ TEST_P(LocalResponse, CrossChannel) {
     const reference::LocalResponse expected{n, 0.5, 0.75, 1.25, true};
     const auto forward = [&](const Grid& grid) { return expected(grid, no_means); };
     Tensor x = random(images, -2, 2), y = random(images);
-    CALL(lrn_cross_channel_forward, handle(), lrn, across, alpha, x.desc, x.data, beta, y.desc, y.data);
+    CALL(lrn_cross_channel_forward, handle(), lrn, across, alpha, x.desc, x.data, beta, y.desc,
+         y.data);
     EXPECT_TRUE(blends(y, forward(x.initial))) << n;
 
     Tensor result = tensor(forward(x.initial)), dy = random(images), dx = random(images);
-    CALL(lrn_cross_channel_backward, handle(), lrn, across, alpha, result.desc, result.data, dy.desc,
-         dy.data, x.desc, x.data, beta, dx.desc, dx.data);
+    CALL(lrn_cross_channel_backward, handle(), lrn, across, alpha, result.desc, result.data,
+         dy.desc, dy.data, x.desc, x.data, beta, dx.desc, dx.data);
     EXPECT_TRUE(blends(dx, expected.backward(x.initial, no_means, dy.initial).x)) << n;
-    EXPECT_TRUE(blends(dx, finite_differences(forward, x.initial, dy.initial), finite_difference_error));
+    EXPECT_TRUE(
+        blends(dx, finite_differences(forward, x.initial, dy.initial), finite_difference_error));
   }
 }
 
@@ -82,7 +84,8 @@ TEST_P(LocalResponse, DivisiveWithAndWithoutMeans) {
   const reference::LocalResponse expected{3, 0.5, 0.75, 1.25, false};
   for (const bool given : {true, false}) {
     SCOPED_TRACE(given);
-    Tensor x = random(images, -2, 2), y = random(images), temp = random(images), temp2 = random(images);
+    Tensor x = random(images, -2, 2), y = random(images), temp = random(images),
+           temp2 = random(images);
     Tensor means = given ? random(images) : tensor(no_means);
     CALL(divisive_normalization_forward, handle(), lrn, divisive, alpha, x.desc, x.data,
          only_if(given, means.data), temp.data, temp2.data, beta, y.desc, y.data);
@@ -95,7 +98,8 @@ TEST_P(LocalResponse, DivisiveWithAndWithoutMeans) {
     const auto gradients = expected.backward(x.initial, means.initial, dy.initial);
     const auto of_x = [&](const Grid& grid) { return expected(grid, means.initial); };
     EXPECT_TRUE(blends(dx, gradients.x));
-    EXPECT_TRUE(blends(dx, finite_differences(of_x, x.initial, dy.initial), finite_difference_error));
+    EXPECT_TRUE(
+        blends(dx, finite_differences(of_x, x.initial, dy.initial), finite_difference_error));
     if (!given) continue;
     const auto of_means = [&](const Grid& grid) { return expected(x.initial, grid); };
     EXPECT_TRUE(blends(d_means, gradients.means));

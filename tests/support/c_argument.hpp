@@ -36,8 +36,8 @@ struct Pointee {
 class Expected {
  public:
   template <class T>
-    requires(!std::same_as<std::remove_cvref_t<T>, Expected>)
-  Expected(T&& argument) : matches_(matcher(argument)) {}
+  requires(!std::same_as<std::remove_cvref_t<T>, Expected>) Expected(T&& argument)
+      : matches_(matcher(argument)) {}
 
   [[nodiscard]] bool matches(const CArgument& argument) const { return matches_(argument); }
 

@@ -44,6 +44,7 @@ class Element {
 template <class Enum>
 auto to_c_array(HostArray<Enum> values) {
   std::vector<decltype(to_c(Enum{}))> converted;
+  converted.reserve(values.size());
   for (const Enum value : values) converted.push_back(to_c(value));
   return converted;
 }
@@ -51,6 +52,7 @@ auto to_c_array(HostArray<Enum> values) {
 template <class Enum>
 auto from_c_array(const std::vector<Enum>& values) {
   std::vector<decltype(from_c(Enum{}))> converted;
+  converted.reserve(values.size());
   for (const Enum value : values) converted.push_back(from_c(value));
   return converted;
 }

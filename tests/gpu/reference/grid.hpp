@@ -20,7 +20,8 @@ inline void for_each(const Index& dims, const std::function<void(const Index&)>&
   Index index(dims.size());
   for (std::size_t left = count_of(dims); left > 0; --left) {
     visit(index);
-    for (std::size_t axis = dims.size(); axis-- > 0 && ++index[axis] == dims[axis];) index[axis] = 0;
+    for (std::size_t axis = dims.size(); axis-- > 0 && ++index[axis] == dims[axis];)
+      index[axis] = 0;
   }
 }
 
@@ -47,7 +48,9 @@ struct Grid {
   double& operator[](const Index& index) { return values[offset(index)]; }
   double operator[](const Index& index) const { return values[offset(index)]; }
   /// Zero outside the tensor.
-  [[nodiscard]] double padded(const Index& index) const { return contains(index) ? (*this)[index] : 0; }
+  [[nodiscard]] double padded(const Index& index) const {
+    return contains(index) ? (*this)[index] : 0;
+  }
   [[nodiscard]] Index spatial() const { return {dims.begin() + 2, dims.end()}; }
 };
 

@@ -18,7 +18,8 @@ struct Block {
     Values result(rows);
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t column = 0; column < columns; ++column) {
-        result[row] += weights.at(start + row * row_stride + column * column_stride) * vector.at(column);
+        result[row] +=
+            weights.at(start + row * row_stride + column * column_stride) * vector.at(column);
       }
     }
     return result;
@@ -67,7 +68,8 @@ struct Recurrent {
     for (std::size_t n = 0; n < next.size(); ++n) {
       const auto both = [&](int id) { return in[id][n] + back[id][n]; };
       if (cell == lstm) {
-        c[n] = std::clamp(sigmoid(both(1)) * c[n] + sigmoid(both(0)) * std::tanh(both(2)), -clip, clip);
+        c[n] = std::clamp(sigmoid(both(1)) * c[n] + sigmoid(both(0)) * std::tanh(both(2)), -clip,
+                          clip);
         next[n] = sigmoid(both(3)) * std::tanh(c[n]);
       } else if (cell == gru) {
         const double fresh = std::tanh(in[2][n] + sigmoid(both(0)) * back[2][n]);
@@ -117,21 +119,25 @@ struct Attention {
         Values mixed(head.v.rows);
         double total = 0;
         for (int key = low[at[1]]; key < high[at[1]]; ++key) {
-          const double share = std::exp(scale * dot(query, head.k.times(weights, row_of(k, at[0], key))));
+          const double share =
+              std::exp(scale * dot(query, head.k.times(weights, row_of(k, at[0], key))));
           const Values value = head.v.times(weights, row_of(v, at[0], key));
           for (std::size_t n = 0; n < mixed.size(); ++n) mixed[n] += share * value[n];
           total += share;
         }
         int n = 0;
-        for (const double value : head.o.times(weights, mixed)) out[{at[0], at[1], n++}] += value / total;
+        for (const double value : head.o.times(weights, mixed))
+          out[{at[0], at[1], n++}] += value / total;
       }
     });
     return out;
   }
 };
 
-/// Sums over every path, which is possible for a few steps. Activations are (steps, batch, alphabet).
-inline Grid ctc_costs(const Grid& activations, const std::vector<Index>& labels, const Index& lengths) {
+/// Sums over every path, which is possible for a few steps. Activations are (steps, batch,
+/// alphabet).
+inline Grid ctc_costs(const Grid& activations, const std::vector<Index>& labels,
+                      const Index& lengths) {
   return tabulate({activations.dims[1]}, [&](const Index& at) {
     const int item = at[0];
     double likelihood = 0;

@@ -14,7 +14,8 @@ struct Window {
   [[nodiscard]] Index output_dims(const Index& input, int channels) const {
     Index dims{input[0], channels};
     for (std::size_t a = 0; a < taps.size(); ++a) {
-      dims.push_back((input[a + 2] + 2 * padding[a] - (taps[a] - 1) * dilation[a] - 1) / stride[a] + 1);
+      dims.push_back((input[a + 2] + 2 * padding[a] - (taps[a] - 1) * dilation[a] - 1) / stride[a] +
+                     1);
     }
     return dims;
   }

@@ -20,8 +20,8 @@ void add(Trial& t) {
 
 void op(Trial& t) {
   t.run(OVERLOADS(op_tensor), t.handle, OpTensorDescriptor(OpTensorOp::mul), 2.0,
-        t.tensor(gapped(4)), t.data("a", 124), 3.0, t.tensor(nchw(1, 3, 1, 5)), t.data("b", 15), 4.0,
-        t.tensor(gapped(8)), t.data("c", 128));
+        t.tensor(gapped(4)), t.data("a", 124), 3.0, t.tensor(nchw(1, 3, 1, 5)), t.data("b", 15),
+        4.0, t.tensor(gapped(8)), t.data("c", 128));
 }
 
 void reduce(Trial& t) {
@@ -97,8 +97,8 @@ void dropout(Trial& t) {
   const DropoutDescriptor half(t.handle, 0.5F);
   auto& from = t.tensor(nchw(2, 3, 40, 5));
   auto& reserve = t.scratch("reserve_space", dropout_get_reserve_space_size(from));
-  const auto function = std::get<Forward>(
-      std::tuple(OVERLOADS(dropout_backward), OVERLOADS(dropout_forward)));
+  const auto function =
+      std::get<Forward>(std::tuple(OVERLOADS(dropout_backward), OVERLOADS(dropout_forward)));
   t.run(function, t.handle, half, from, t.data(Forward ? "x" : "dy", 1200),
         t.tensor(nchw(2, 3, 40, 5)), t.data(Forward ? "y" : "dx", 1200), reserve, size_of(reserve));
 }

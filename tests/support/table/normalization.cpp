@@ -156,9 +156,9 @@ void norm_training(Trial& t) {
 
 void norm_bwd(Trial& t) {
   const Fused f{t};
-  auto& workspace =
-      t.scratch("workspace", get_normalization_backward_workspace_size(
-                                 t.handle, norm, f.x, f.y, f.dy, f.z, f.dx, f.scale, f.relu, f.mean));
+  auto& workspace = t.scratch(
+      "workspace", get_normalization_backward_workspace_size(t.handle, norm, f.x, f.y, f.dy, f.z,
+                                                             f.dx, f.scale, f.relu, f.mean));
   auto& reserve = norm_reserve(f);
   t.run(OVERLOADS(normalization_backward), t.handle, in_cpp(norm), in_c(CUDNN_NORM_PER_CHANNEL),
         in_c(CUDNN_NORM_OPS_NORM_ADD_ACTIVATION), in_c(CUDNN_NORM_ALGO_PERSIST), 2.0, 3.0, 4.0, 5.0,

@@ -41,11 +41,11 @@ void rnn_bwd_data(Trial& t) {
   for (const RnnDataLayout layout : layouts) {
     Lstm n{t, layout};
     auto& weights = n.weights("weight_space");
-    t.run(OVERLOADS(rnn_backward_data_v8), t.handle, n.rnn, n.lengths, n.y, t.data("y", n.steps * 4),
-          t.data("dy", n.steps * 4), n.x, t.data("dx", n.steps * 6), n.h, t.data("hx", 12),
-          t.data("dhy", 12), t.data("dhx", 12), n.c, t.data("cx", 24), t.data("dcy", 24),
-          t.data("dcx", 24), size_of(weights), weights, size_of(n.workspace), n.workspace,
-          size_of(n.reserve), n.reserve);
+    t.run(OVERLOADS(rnn_backward_data_v8), t.handle, n.rnn, n.lengths, n.y,
+          t.data("y", n.steps * 4), t.data("dy", n.steps * 4), n.x, t.data("dx", n.steps * 6), n.h,
+          t.data("hx", 12), t.data("dhy", 12), t.data("dhx", 12), n.c, t.data("cx", 24),
+          t.data("dcy", 24), t.data("dcx", 24), size_of(weights), weights, size_of(n.workspace),
+          n.workspace, size_of(n.reserve), n.reserve);
   }
 }
 
