@@ -47,11 +47,9 @@ class RnnBatch {
   [[nodiscard]] const RnnDataDescriptor& x_desc() const { return x_desc_; }
   [[nodiscard]] Array& x() { return x_; }
 
-  /// Allocates exactly the stated sizes, and clears the outputs.
-  void prepare(const ReadyRnn& ready) {
-    workspace_ = Workspace(ready.workspace_bytes);
-    reserve_ = Workspace(ready.reserve_bytes);
-    for (Workspace* output : outputs()) output->zero();
+  void make_room(const ReadyRnn& ready) {
+    if (workspace_.size() < ready.workspace_bytes) workspace_ = Workspace(ready.workspace_bytes);
+    if (reserve_.size() < ready.reserve_bytes) reserve_ = Workspace(ready.reserve_bytes);
   }
 
   void run(const Handle& handle, const RnnDescriptor& rnn) {
@@ -67,9 +65,12 @@ class RnnBatch {
                             hx_.ref(), y_desc_, typed(y_), dweights_, workspace_, reserve_);
   }
 
-  /// y and hy of one run, and for a whole step dx, dhx and the weights' gradient.
+  /// y and hy of one run with exactly the stated sizes, and for a whole step dx, dhx and the
+  /// weights' gradient.
   std::vector<Values> results(const Handle& handle, const ReadyRnn& ready) {
-    prepare(ready);
+    workspace_ = Workspace(ready.workspace_bytes);
+    reserve_ = Workspace(ready.reserve_bytes);
+    for (Workspace* output : outputs()) output->zero();
     run(handle, ready.descriptor);
     std::vector<Values> values;
     for (const Workspace* output : outputs()) values.push_back(decode(type_, output->to_host()));
