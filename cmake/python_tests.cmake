@@ -7,7 +7,7 @@ endif()
 cudnnpp_generate_command(command "${PROJECT_SOURCE_DIR}/generated")
 add_custom_target(check_generated COMMAND ${command} --check --strict VERBATIM)
 
-foreach(suite IN ITEMS generator)
+foreach(suite IN ITEMS generator packaging)
   add_test(NAME ${suite} COMMAND "${CUDNNPP_PYTHON}" -m pytest -q tests/${suite}
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   list(GET CUDNNPP_CUDA_INCLUDE_DIRS 0 cuda_prefix)

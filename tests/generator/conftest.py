@@ -1,4 +1,3 @@
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,9 +72,3 @@ def small_output(tmp_path_factory):
     (folder / "cudnn.h").write_text(SMALL)
     assert main(["generate", "--cudnn", str(folder), "--out", str(folder / "out"), "--strict"]) == 0
     return folder / "out"
-
-
-@pytest.fixture(scope="session")
-def real_sources():
-    """The machine's cuDNN. CTest says where it is."""
-    return locate(Path(os.environ.get("CUDNN_ROOT") or "/usr/local/cuda"))
