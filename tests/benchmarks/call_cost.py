@@ -12,7 +12,7 @@ def by_case(rows: list[Row]) -> dict[tuple[str, ...], Row]:
 
 def report(programs: Path) -> None:
     program = programs / "benchmark_calls"
-    real = by_case(run_benchmarks(program, "calls", "--benchmark_min_time=0.15"))
+    real = by_case(run_benchmarks(program, "calls", "--benchmark_min_time=0.25"))
     idle = by_case(
         run_benchmarks(
             program,

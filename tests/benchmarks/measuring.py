@@ -16,7 +16,9 @@ def run_benchmarks(program: Path, name: str, *flags: str, preload: Path | None =
     results = program.parent / f"{name}.json"
     environment = os.environ | ({"LD_PRELOAD": str(preload)} if preload else {})
     command = [str(program), f"--benchmark_out={results}", *flags]
-    subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+    finished = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if finished.returncode != 0:
+        sys.exit(f"{finished.stderr}{program.name} ended with status {finished.returncode}")
     rows: list[Row] = json.loads(results.read_text())["benchmarks"]
     failures = [f"{row['name']}: {row['error_message']}" for row in rows if "error_message" in row]
     if failures:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <map>
 #include <random>
 
 namespace {
@@ -23,10 +24,11 @@ namespace cudnnpp::bench {
 namespace {
 
 constexpr Size small{2, 8, 6};
-constexpr Size large{24, 96, 52};
+constexpr Size large{16, 96, 44};
 
 /// The host's time for one call. The GPU then catches up, so that no launch waits for the queue.
 double nanoseconds(const Loop& calls, int count) {
+  calls(1);  // The first call after a wait meets cold caches.
   const auto start = std::chrono::steady_clock::now();
   calls(count);
   const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
@@ -64,7 +66,7 @@ void compare_loops(benchmark::State& state, const Loop& c, const Loop& raw, cons
   // The C call enters twice: its ratio to itself shows the noise.
   const std::array<const Loop*, 4> forms{&c, &raw, &checked, &c};
   for (const Loop* form : forms) nanoseconds(*form, 1);
-  const int count = static_cast<int>(std::clamp(20'000 / nanoseconds(c, 4), 2.0, 1000.0));
+  const int count = static_cast<int>(std::clamp(30'000 / nanoseconds(c, 4), 2.0, 1000.0));
 
   std::array<std::size_t, forms.size()> order{0, 1, 2, 3};
   std::minstd_rand random(2);
