@@ -26,8 +26,8 @@ ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "cudnnpp")
 PINNED = ("7.6.5.32", "8.9.7.29", "9.1.0.70", "9.14.0.64", "9.19.0.56", "9.29.0.40")
 NEWEST = "newest"
-# The other presets test this release with the default compiler.
-BUILT_WITH_CLANG = "9.19.0.56"
+# The release of generated/. The presets test it with the default compiler, so its leg uses clang.
+COMMITTED = "9.19.0.56"
 FIRST_ON_PYPI = (9,)
 FIRST_FOR_CUDA_13 = (9, 13)
 
@@ -103,12 +103,21 @@ def fetch(release: str) -> Leg:
     return Leg(release, prefix, header)
 
 
+def write_report(leg: Leg, folder: Path) -> None:
+    """What changed since the committed release, and the library as generated without --strict."""
+    generator = (sys.executable, "-m", "cudnnpp_gen")
+    folder.mkdir(parents=True, exist_ok=True)
+    changes = run(*generator, "diff", fetch(COMMITTED).prefix, leg.prefix)
+    (folder / f"{leg.release}.txt").write_text(changes)
+    run(*generator, "generate", "--cudnn", leg.prefix, "--out", folder / leg.release)
+
+
 def build_and_test(leg: Leg, labels: Sequence[str]) -> str:
     settings = {
         "CUDNN_ROOT": leg.prefix,
         "CUDNNPP_REGENERATE": "ON",
         "CUDNNPP_STRICT": "ON",
-        **({"CMAKE_CXX_COMPILER": "clang++"} if leg.release == BUILT_WITH_CLANG else {}),
+        **({"CMAKE_CXX_COMPILER": "clang++"} if leg.release == COMMITTED else {}),
     }
     definitions = (f"-D{name}={value}" for name, value in settings.items())
     configured = run("cmake", "-S", ROOT, "--preset", "test", "-B", leg.build, *definitions)
@@ -167,6 +176,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog=".ci/matrix", description=__doc__)
     parser.add_argument("releases", nargs="*", type=release_name, default=PINNED, metavar="RELEASE")
     parser.add_argument("--gpu", action="store_true", help="run the GPU tests too")
+    parser.add_argument("--report", type=Path, metavar="DIR", help="write diffs and output here")
     options = parser.parse_args()
     labels = ("host", "stand_in", *(["gpu"] if options.gpu else []))
     legs: list[Leg] = []
@@ -175,6 +185,8 @@ def main() -> int:
 
     def test(release: str) -> str:
         legs.append(fetch(release))
+        if options.report:
+            write_report(legs[-1], options.report)
         summary = build_and_test(legs[-1], labels)
         built.append(legs[-1])
         return summary
