@@ -25,7 +25,7 @@ struct Problem {
 template <class Algorithm, class List, class Size, class Run>
 Ranking<Algorithm> search(const Problem& problem, const List& list, const Size& size,
                           const Run& run) {
-  const SearchScope scope(problem.search, problem.handle.stream());
+  const SearchScope scope(problem.search, problem.handle);
   std::vector<Candidate<Algorithm>> usable;
   std::vector<Refusal> refused;
   const auto add = [&](const Ranking<Algorithm>& listed) {
@@ -54,7 +54,7 @@ Ranking<Algorithm> search(const Problem& problem, const List& list, const Size& 
   }
 
   Workspace output(problem.output_bytes);
-  return rank_by_time(problem.search, problem.handle.stream(),
+  return rank_by_time(problem.search, scope.stream(),
                       Ranking<Algorithm>(problem.search, std::move(usable), std::move(refused)),
                       problem.policy, [&](const auto& candidate, DeviceView<std::byte> workspace) {
                         run(candidate, workspace, output.data());

@@ -112,20 +112,20 @@ RnnRanking search_rnn(const Handle& handle, const RnnDescriptor& rnn_desc, RnnWo
                       const RnnDataDescriptor& x_desc, ConstRawPointer x,
                       std::size_t weight_space_size, ConstRawPointer weight_space,
                       const SearchPolicy& policy) {
-  const SearchScope scope(search_name, handle.stream());
+  const SearchScope scope(search_name, handle);
   const std::size_t weight_bytes = get_rnn_weight_space_size(handle, rnn_desc);
   detail::Checks(search_name, handle.device())
       .holds("weight_space", weight_space_size, weight_bytes);
 
   Field field = assemble(handle, rnn_desc, work, x_desc, policy);
   Ranking<RnnAlgo> untimed(search_name, field.usable, field.refused);
-  detail::RnnTrial trial({handle, work, x_desc, x, weight_bytes, weight_space}, rnn_desc,
-                         field.reserve_bytes);
+  detail::RnnTrial trial({handle, scope.stream(), work, x_desc, x, weight_bytes, weight_space},
+                         rnn_desc, field.reserve_bytes);
   const auto run = [&](const Candidate<RnnAlgo>& candidate, DeviceView<std::byte> workspace) {
     trial.run(field.descriptor(candidate), workspace);
   };
   // The standard algorithm launches kernels for every step, so launching is much of its cost.
-  Ranking<RnnAlgo> ranking = rank_by_time(search_name, handle.stream(), std::move(untimed), policy,
+  Ranking<RnnAlgo> ranking = rank_by_time(search_name, scope.stream(), std::move(untimed), policy,
                                           run, Clock::back_to_back);
 
   std::vector<RnnDescriptor> descriptors;

@@ -39,7 +39,7 @@ RnnTrial::RnnTrial(const Inputs& inputs, const RnnDescriptor& rnn, std::size_t r
       cx_(zeros(c_desc_.size_in_bytes())),
       cy_(cx_.size()),
       reserve_(reserve_bytes) {
-  lengths_.upload(in_.x_desc.seq_lengths(), in_.handle.stream());
+  lengths_.upload(in_.x_desc.seq_lengths(), in_.stream);
   if (in_.work == RnnWork::training_step) {
     dx_ = Workspace(in_.x_desc.size_in_bytes());
     dhx_ = Workspace(hx_.size());
@@ -50,19 +50,19 @@ RnnTrial::RnnTrial(const Inputs& inputs, const RnnDescriptor& rnn, std::size_t r
     const auto dropout = DropoutDescriptor::borrow(rnn.dropout().native(), in_.handle);
     dropout_states_ = dropout.states().view();
     saved_states_ = Workspace(dropout_states_.size());
-    check_cuda(copy(saved_states_.view(), dropout_states_, in_.handle.stream()), "cudaMemcpyAsync");
+    check_cuda(copy(saved_states_.view(), dropout_states_, in_.stream), "cudaMemcpyAsync");
   }
 }
 
 RnnTrial::~RnnTrial() {
   // These fail only once the context is spoiled, and the state is then lost anyway.
-  static_cast<void>(copy(dropout_states_, saved_states_.view(), in_.handle.stream()));
-  static_cast<void>(cudaStreamSynchronize(in_.handle.stream()));
+  static_cast<void>(copy(dropout_states_, saved_states_.view(), in_.stream));
+  static_cast<void>(cudaStreamSynchronize(in_.stream));
 }
 
 Workspace RnnTrial::zeros(std::size_t bytes) const {
   Workspace memory(bytes);
-  memory.zero(in_.handle.stream());
+  memory.zero(in_.stream);
   return memory;
 }
 

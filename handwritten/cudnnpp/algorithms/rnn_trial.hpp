@@ -16,6 +16,7 @@ class RnnTrial {
  public:
   struct Inputs {
     const Handle& handle;
+    cudaStream_t stream;
     RnnWork work;
     const RnnDataDescriptor& x_desc;
     ConstRawPointer x;

@@ -121,7 +121,7 @@ double typical(std::vector<double> samples) {
 
 }  // namespace
 
-SearchScope::SearchScope(const std::string& search, cudaStream_t stream) {
+SearchScope::SearchScope(const std::string& search, cudaStream_t stream) : stream_(stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check_cuda(cudaStreamIsCapturing(stream, &status), "cudaStreamIsCapturing");
   if (status != cudaStreamCaptureStatusNone) {
@@ -130,6 +130,18 @@ SearchScope::SearchScope(const std::string& search, cudaStream_t stream) {
                               "search before the capture begins"});
   }
   check_cuda(cudaThreadExchangeStreamCaptureMode(&mode_), "cudaThreadExchangeStreamCaptureMode");
+}
+
+// cuDNN is asked for the stream, since C code may have changed that of a borrowed handle.
+SearchScope::SearchScope(const std::string& search, const Handle& handle)
+    : SearchScope(search, handle.get_stream()) {
+  const int current = detail::current_device();
+  if (current == handle.device()) return;
+  detail::raise({.function = search,
+                 .argument = "handle",
+                 .problem = "belongs to a GPU that is not current",
+                 .needed = "GPU " + std::to_string(handle.device()),
+                 .given = "GPU " + std::to_string(current)});
 }
 
 SearchScope::~SearchScope() { static_cast<void>(cudaThreadExchangeStreamCaptureMode(&mode_)); }

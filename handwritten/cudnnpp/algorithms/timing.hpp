@@ -3,6 +3,7 @@
 #include <cudnnpp/algorithms/ranking.hpp>
 #include <cudnnpp/buffer.hpp>
 #include <cudnnpp/error.hpp>
+#include <cudnnpp/handle.hpp>
 #include <functional>
 
 // The one timer of candidates. cudnnpp.hpp leaves this header out, to spare <functional>.
@@ -20,11 +21,16 @@ struct Timing {
 class SearchScope {
  public:
   SearchScope(const std::string& search, cudaStream_t stream);
+  /// Also throws unless the handle's device is current, where the search will allocate.
+  SearchScope(const std::string& search, const Handle& handle);
   SearchScope(const SearchScope&) = delete;
   SearchScope& operator=(const SearchScope&) = delete;
   ~SearchScope();
 
+  [[nodiscard]] cudaStream_t stream() const noexcept { return stream_; }
+
  private:
+  cudaStream_t stream_;
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 

@@ -102,6 +102,56 @@ TEST_F(ConvolutionSearch, EveryCandidateOfEveryPassIsRightAndInputsAreUntouched)
   }
 }
 
+TEST_F(ConvolutionSearch, AnyRankGroupingAndTypeCountsItsTaps) {
+  struct Case {
+    DataType type;
+    Shape x, w;
+    ConvolutionSettings conv;
+    double taps;
+  };
+  const std::vector<Case> cases{
+      {DataType::float32, ncw(2, 3, 10), ncw(4, 3, 2), {.padding = {0}}, 6},
+      {DataType::float16, ndhwc(1, 5, 6, 7, 8), ndhwc(8, 2, 2, 3, 8), {.padding = {0, 0, 0}}, 96},
+      {DataType::float16, nhwc(2, 9, 9, 16), nhwc(16, 3, 3, 1), {.group_count = 16}, 9},
+      {DataType::float64,
+       nchw(1, 3, 6, 6),
+       nchw(2, 3, 4, 5),
+       {.compute_type = DataType::float64},
+       60},
+      {DataType::int8, nhwc(2, 8, 8, 4), nhwc(4, 3, 3, 4), {.compute_type = DataType::int32}, 36}};
+  for (const Case& each : cases) {
+    const TensorDescriptor x_desc(each.type, each.x);
+    const FilterDescriptor w_desc(each.type, each.w);
+    const ConvolutionDescriptor conv(each.conv);
+    const TensorDescriptor y_desc(each.type,
+                                  get_convolution_nd_forward_output_dim(conv, x_desc, w_desc));
+    Array x(each.type, Values(x_desc.size_in_elements(), 1));
+    Array w(each.type, Values(w_desc.size_in_elements(), 1));
+    expect_all_give(
+        Values(y_desc.size_in_elements(), each.taps), each.type,
+        search_convolution_forward(handle(), x_desc, x.ref(), w_desc, w.ref(), conv, y_desc),
+        [&](auto& algo, Workspace& workspace, BufferRef y) {
+          convolution_forward(handle(), 1, x_desc, x.ref(), w_desc, w.ref(), conv, algo, workspace,
+                              0, y_desc, y);
+        });
+  }
+}
+
+TEST_F(ConvolutionSearch, ABorrowedHandleIsFollowedToItsNewStream) {
+  Layer layer(DataType::float32);
+  const test::Stream stream;
+  Handle owner;
+  const Handle borrowed = Handle::borrow(owner.native());
+  owner.set_stream(stream);
+  test::expect_capture_survives(stream, [&] {
+    EXPECT_THAT(
+        ERROR_OF(search_convolution_forward(borrowed, layer.images, layer.x.ref(), layer.filters,
+                                            layer.w.ref(), layer.conv, layer.images))
+            .what(),
+        HasSubstr("capturing"));
+  });
+}
+
 TEST_F(ConvolutionSearch, AccumulatingAfterASearchAddsOnce) {
   const TensorDescriptor one(DataType::float32, nchw(1, 1, 1, 1));
   const FilterDescriptor filter(DataType::float32, nchw(1, 1, 1, 1));

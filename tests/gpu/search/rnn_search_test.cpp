@@ -220,6 +220,35 @@ TEST_F(RnnSearch, ACapturingStreamIsRefusedAndStaysValid) {
   });
 }
 
+TEST_F(RnnSearch, ASearchByDeviceTimeGivesWhatACudaGraphCanRun) {
+  const RnnDescriptor rnn({.input_size = 128, .hidden_size = 128});
+  Array weights = test::random_weights(handle(), rnn);
+  RnnBatch batch(rnn, weights, step, full(2, 700));  // More launches than the GPU's queue holds.
+  const test::Stream stream;
+  const Handle on_stream(stream);
+  const RnnRanking ranking = search_rnn(on_stream, rnn, step, batch.x_desc(), batch.x().ref(),
+                                        weights.ref(), {.clock = Clock::device});
+  for (std::size_t place = 0; place < ranking.size(); ++place) {
+    batch.make_room(test::with_sizes(on_stream, ranking.descriptor(place), step, batch.x_desc()));
+    test::expect_capture_survives(stream, [&] {
+      EXPECT_EQ(ranking.ready(on_stream, batch.x_desc()).workspace_bytes,
+                ranking.best().workspace_bytes);
+      batch.run(on_stream, ranking.descriptor(place));
+    });
+  }
+}
+
+TEST_F(RnnSearch, LargeAndBrainFloatNetworksAreSearchedToo) {
+  for (const auto& [type, hidden] :
+       {std::pair{DataType::bfloat16, 96}, {DataType::float32, 1536}}) {
+    const RnnDescriptor rnn({.data_type = type, .input_size = 8, .hidden_size = hidden});
+    Array weights = test::random_weights(handle(), rnn);
+    RnnBatch batch(rnn, weights, step, full(3, 10));
+    const RnnRanking ranking = search(rnn, step, batch, weights);
+    expect_same(rnn, ranking.ready(handle(), batch.x_desc()), step, batch);
+  }
+}
+
 TEST_F(RnnSearch, BadArgumentsAreNoMatterOfSupport) {
   const RnnDescriptor rnn({.input_size = 32, .hidden_size = 32});
   Array weights = test::random_weights(handle(), rnn);
