@@ -48,3 +48,7 @@ endif()
 if(CUDNNPP_BUILD_BENCHMARKS)
   add_subdirectory(tests/benchmarks)
 endif()
+
+if(CUDNNPP_PRECOMPILE_HEADERS)
+  include(cmake/precompile.cmake)
+endif()

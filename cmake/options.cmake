@@ -23,6 +23,7 @@ endif()
 option(CUDNNPP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CUDNNPP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(CUDNNPP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(CUDNNPP_PRECOMPILE_HEADERS "Use precompiled headers" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_EXTENSIONS OFF)

@@ -117,6 +117,7 @@ def build_and_test(leg: Leg, labels: Sequence[str]) -> str:
         "CUDNN_ROOT": leg.prefix,
         "CUDNNPP_REGENERATE": "ON",
         "CUDNNPP_STRICT": "ON",
+        "CUDNNPP_PRECOMPILE_HEADERS": "ON",
         **({"CMAKE_CXX_COMPILER": "clang++"} if leg.release == COMMITTED else {}),
     }
     definitions = (f"-D{name}={value}" for name, value in settings.items())
