@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .c_model import Version
+from .graph.model import Graph, Label, Untyped
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,7 @@ class Function:
     result: str
     checked: CheckedOverload | None
     buffers: tuple[BufferDoc, ...]
+    finish: tuple[str, ...] = ()
 
     @property
     def needs_call(self) -> bool:
@@ -285,3 +287,6 @@ class Api:
     topics: tuple[Topic, ...]
     unchecked: tuple[UncheckedFunction, ...]
     index: tuple[IndexEntry, ...]
+    graph: Graph | None
+    labels: tuple[Label, ...]
+    untyped: tuple[Untyped, ...]

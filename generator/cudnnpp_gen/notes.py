@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from . import c_model as c
 from .errors import GeneratorError
+from .graph.schema import KindNote, named_by
 from .schema import AnnotationFile, FunctionNote, TopicNote
 
 _BUILT_IN = Path(__file__).with_name("annotations")
@@ -61,17 +62,20 @@ def _split(names: str) -> list[str]:
 
 
 def _merge(files: Sequence[AnnotationFile]) -> AnnotationFile:
-    """A later annotation replaces an earlier one, except that a function's notes add up."""
+    """A later annotation replaces an earlier one, except that a function's or kind's add up."""
     functions: dict[str, FunctionNote] = {}
     for file in files:
         for names, note in file.functions.items():
             for name in _split(names):
                 functions[name] = _combine(functions.get(name, FunctionNote()), note)
+    kinds: dict[str, KindNote] = {}
+    for name, kind in (item for file in files for item in file.kinds.items()):
+        kinds[name] = kinds.get(name, KindNote()).extended_by(kind)
     tables = {
         table: {key: note for file in files for key, note in getattr(file, table).items()}
         for table in AnnotationFile.model_fields.keys() - {"topic", "functions"}
     }
-    return AnnotationFile().model_copy(update={**tables, "functions": functions})
+    return AnnotationFile().model_copy(update={**tables, "functions": functions, "kinds": kinds})
 
 
 def _combine(old: FunctionNote, new: FunctionNote) -> FunctionNote:
@@ -112,6 +116,12 @@ def _declared(notes: AnnotationFile, header: c.Header) -> Mapping[str, Sequence[
 def _named(notes: AnnotationFile) -> Iterator[tuple[str, str]]:
     for table in (notes.constants, notes.enums, notes.data_types, notes.descriptors):
         yield from (("", name) for name in table)
+    prefixes = {name: kind.prefix for file in built_in() for name, kind in file.kinds.items()}
+    kinds = {
+        name: kind.model_copy(update={"prefix": kind.prefix or prefixes.get(name)})
+        for name, kind in notes.kinds.items()
+    }
+    yield from (("", name) for name in (*notes.attribute_types, *named_by(kinds)))
     for name, enum in notes.enums.items():
         yield from ((name, enumerator) for enumerator in enum.names)
     for descriptor in notes.descriptors.values():

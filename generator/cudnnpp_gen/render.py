@@ -11,6 +11,8 @@ from .output import MARK
 _TEMPLATES = Path(__file__).with_name("templates")
 # Templates under once/ are rendered once, to the same path in the output.
 _ONCE = "once/"
+# The same, for a release that has the backend API.
+_GRAPH = "graph/once/"
 _PER_TOPIC = {
     "topic/header.hpp.j2": "cudnnpp/{}.hpp",
     "topic/source.cpp.j2": "cudnnpp/{}.cpp",
@@ -33,8 +35,10 @@ def render(api: Api) -> dict[str, str]:
     )
     environment.globals["api"] = api
     files = {
-        name.removeprefix(_ONCE).removesuffix(".j2"): environment.get_template(name).render()
-        for name in environment.list_templates(filter_func=lambda name: name.startswith(_ONCE))
+        name.removeprefix(folder).removesuffix(".j2"): environment.get_template(name).render()
+        for folder in ((_ONCE, _GRAPH) if api.graph else (_ONCE,))
+        for name in environment.list_templates()
+        if name.startswith(folder)
     }
     for name, path in _PER_TOPIC.items():
         template = environment.get_template(name)

@@ -7,13 +7,14 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, StringConstraints
 
 from .expressions import Expression
+from .graph.schema import AttributeNote, KindNote
 from .roles import AnnotatedRole
 from .roles.base import Identifier, Note, Requirement
 
 # One name, or several that share an annotation.
 Names = Annotated[str, StringConstraints(pattern=r"^\w+(, *\w+)*$")]
 CppType = Literal["bool", "int", "DataType", "Dims", "Layout", "Shape"]
-Feature = Literal["context", "padded", "per_math_type", "shared"]
+Feature = Literal["built", "context", "padded", "per_math_type", "shared"]
 
 
 def _pattern(source: str) -> str:
@@ -24,11 +25,14 @@ def _pattern(source: str) -> str:
     return source
 
 
+Pattern = Annotated[str, AfterValidator(_pattern)]
+
+
 class TopicNote(Note):
     name: Identifier
     title: str
     order: int
-    match: Annotated[str, AfterValidator(_pattern)]
+    match: Pattern
 
 
 class EnumNote(Note):
@@ -121,3 +125,7 @@ class AnnotationFile(Note):
     groups: Mapping[Identifier, GroupNote] = {}
     descriptors: Mapping[Identifier, DescriptorNote] = {}
     functions: Mapping[Names, FunctionNote] = {}
+    attribute_types: Mapping[Identifier, Identifier] = {}
+    attribute_rules: Mapping[Pattern, AttributeNote] = {}
+    kinds: Mapping[Identifier, KindNote] = {}
+    label_rules: Mapping[Pattern, Identifier | Literal["void*"]] = {}

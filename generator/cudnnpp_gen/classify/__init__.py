@@ -3,6 +3,8 @@
 from .. import api_model as api
 from .. import c_model as c
 from ..errors import AnnotationError, GeneratorError
+from ..graph.kinds import bind_graph
+from ..graph.labels import bind_labels
 from ..notes import Notes
 from .catalog import Catalog
 from .descriptors import DescriptorBuilder
@@ -28,6 +30,8 @@ def classify(header: c.Header, notes: Notes) -> api.Api:
         for name, function in catalog.functions.items()
         if name in failures
     )
+    graph, untyped_attributes = bind_graph(catalog)
+    labels, untyped_labels = bind_labels(catalog, descriptors)
     return api.Api(
         header.version,
         tuple(catalog.enums.values()),
@@ -37,6 +41,9 @@ def classify(header: c.Header, notes: Notes) -> api.Api:
         topics,
         unchecked,
         index(topics, unchecked),
+        graph,
+        tuple(labels),
+        (*untyped_attributes, *untyped_labels),
     )
 
 

@@ -1,0 +1,1 @@
+"""The typed graph API: descriptor kinds with their attributes, and the fused operations' labels."""

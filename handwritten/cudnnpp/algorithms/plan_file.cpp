@@ -1,0 +1,208 @@
+#include <cudnnpp/algorithms/plan_file.hpp>
+
+#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#include <algorithm>
+#include <cudnnpp/graph/detail/node.hpp>
+#include <cudnnpp/library.hpp>
+#include <iomanip>
+#include <locale>
+#include <sstream>
+
+namespace cudnnpp::graph {
+namespace {
+
+constexpr std::string_view magic = "cudnnpp-plan";
+constexpr int format_version = 1;
+constexpr std::size_t max_body_bytes = std::size_t{1} << 30U;
+
+/// 64-bit FNV-1a.
+std::uint64_t checksum(std::string_view text) {
+  std::uint64_t state = 0xcbf29ce484222325U;
+  for (const char byte : text) state = (state ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+  return state;
+}
+
+/// Reads and writes numbers the same way in every locale.
+std::stringstream plain_stream(const std::string& text = {}) {
+  std::stringstream stream(text);
+  stream.imbue(std::locale::classic());
+  return stream;
+}
+
+[[noreturn]] void refuse(const std::string& problem, const std::string& needed = {},
+                         const std::string& given = {}) {
+  detail::raise({.function = "graph::load_plan",
+                 .problem = "the file " + problem,
+                 .needed = needed,
+                 .given = given});
+}
+
+std::string gpu_text(const std::string& name, const std::string& sm, const std::string& count) {
+  return name + " (sm " + sm + ", " + count + " multiprocessors)";
+}
+
+std::string gpu_of(int device) {
+  cudaDeviceProp gpu{};
+  detail::check_cuda(cudaGetDeviceProperties(&gpu, device), "cudaGetDeviceProperties");
+  return gpu_text(gpu.name, std::to_string(gpu.major * 100 + gpu.minor * 10),
+                  std::to_string(gpu.multiProcessorCount));
+}
+
+#ifdef CUDNNPP_HAS_BACKEND_DESCRIPTOR_TYPE_DEVICEPROP_DESCRIPTOR
+/// A string or number in the flat JSON object that describes a GPU.
+std::string member(const std::string& json, const std::string& key) {
+  const std::size_t start = json.find_first_not_of(" \t\r\n:\"", json.find(key) + key.size());
+  return json.substr(start, json.find_first_of("\",}\r\n", start) - start);
+}
+
+std::string gpu_of(const DeviceProperties& properties) {
+  const std::string json = properties.json_representation();
+  return gpu_text(member(json, "deviceName"), member(json, "deviceVer"),
+                  member(json, "multiProcessorCount"));
+}
+#endif
+
+std::string gpu_of(const ExecutionPlanFields& plan) {
+#ifdef CUDNNPP_HAS_BACKEND_DESCRIPTOR_TYPE_DEVICEPROP_DESCRIPTOR
+  if (plan.device_properties) return gpu_of(*plan.device_properties);
+#endif
+  return gpu_of(plan.handle ? plan.handle->device() : detail::current_device());
+}
+
+std::string body_of(const Plan& plan) {
+  std::stringstream out = plain_stream();
+  out << "cudnn " << get_version() << "\ngpu " << std::quoted(gpu_of(plan.algorithm.fields()))
+      << "\nfacts " << static_cast<int>(plan.math_type) << ' ' << plan.deterministic << ' '
+      << plan.rounds_float32 << '\n';
+  for (const Operand& each : plan.algorithm.operands()) {
+    out << "tensor " << std::quoted(each.name) << ' ' << each.id << ' '
+        << static_cast<int>(each.data_type) << ' ' << each.bytes << ' ' << each.alignment << ' '
+        << each.is_by_value << ' ' << each.is_written << '\n';
+  }
+  out << "plan\n" << plan.algorithm.json_representation() << '\n';
+  return out.str();
+}
+
+/// The text after the first line, once it is known to be whole. Line ends may have become CR LF.
+std::string read_body(std::istream& in) {
+  if (!in) refuse("cannot be read");
+  std::array<char, 80> line{};
+  in.getline(line.data(), line.size());
+  const std::string_view first(line.data());
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::stringstream head =
+      plain_stream(line.data() + (first.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+  std::string word;
+  int version = 0;
+  if (!(head >> word >> version) || word != magic) refuse("is not a cudnnpp plan");
+  if (version != format_version) {
+    refuse("is in another format", "version " + std::to_string(format_version),
+           "version " + std::to_string(version));
+  }
+  std::size_t size = 0;
+  std::uint64_t expected = 0;
+  if (!(head >> size >> expected) || size > max_body_bytes) refuse("is damaged in its first line");
+
+  std::string body;
+  for (char byte = 0; body.size() < size && in.get(byte);) {
+    if (byte != '\r') body += byte;
+  }
+  if (body.size() < size) {
+    refuse("is damaged: it is cut short", std::to_string(size) + " bytes",
+           std::to_string(body.size()));
+  }
+  if (checksum(body) != expected) refuse("is damaged: its checksum does not match");
+  return body;
+}
+
+/// The next word, which says what its line holds.
+std::string keyword(std::istream& body) {
+  std::string word;
+  if (!(body >> word)) refuse("is damaged: a line is malformed");
+  return word;
+}
+
+std::istream& line_of(std::istream& body, const std::string& expected) {
+  if (keyword(body) != expected) refuse("is damaged: its '" + expected + "' line is missing");
+  return body;
+}
+
+void require_same(std::istream& body, const ExecutionPlanFields& target) {
+  std::size_t cudnn = 0;
+  std::string gpu;
+  line_of(body, "cudnn") >> cudnn;
+  line_of(body, "gpu") >> std::quoted(gpu);
+  if (cudnn != get_version()) {
+    refuse("was made with another cuDNN", std::to_string(get_version()), std::to_string(cudnn));
+  }
+  if (const std::string own = gpu_of(target); gpu != own) {
+    refuse("was made for another GPU", own, gpu);
+  }
+}
+
+CandidateFacts read_facts(std::istream& body) {
+  CandidateFacts facts;
+  int math_type = 0;
+  line_of(body, "facts") >> math_type >> facts.deterministic >> facts.rounds_float32;
+  facts.math_type = static_cast<MathType>(math_type);
+  return facts;
+}
+
+/// Reads up to and including the line that announces cuDNN's JSON.
+detail::GraphFacts read_operands(std::istream& body) {
+  detail::GraphFacts graph;
+  while (keyword(body) == "tensor") {
+    Operand& each = graph.operands.emplace_back();
+    int data_type = 0;
+    body >> std::quoted(each.name) >> each.id >> data_type >> each.bytes >> each.alignment >>
+        each.is_by_value >> each.is_written;
+    each.data_type = static_cast<DataType>(data_type);
+  }
+  body >> std::ws;
+  return graph;
+}
+
+}  // namespace
+
+void save_plan(const Plan& plan, std::ostream& out) {
+  constexpr const char* function = "graph::save_plan";
+  const std::string body = body_of(plan);
+  if (body.size() > max_body_bytes || body.find('\r') != std::string::npos) {
+    detail::raise({.function = function,
+                   .argument = "plan",
+                   .problem = "is over 1 GiB, or has a tensor with a carriage return in its name"});
+  }
+  const std::string head = std::string(magic) + " " + std::to_string(format_version) + " " +
+                           std::to_string(body.size()) + " " + std::to_string(checksum(body));
+  const std::string text = head + "\n" + body;
+  if (!out.write(text.data(), static_cast<std::streamsize>(text.size())).flush()) {
+    detail::raise({.function = function, .problem = "the file cannot be written"});
+  }
+}
+
+Plan load_plan(const Target& target, std::istream& in, const SearchPolicy& policy) {
+  const std::string text = read_body(in);
+  std::stringstream body = plain_stream(text);
+  ExecutionPlanFields fields = target.fill(ExecutionPlanFields{});
+  require_same(body, fields);
+  CandidateFacts facts = read_facts(body);
+  auto graph = std::make_shared<const detail::GraphFacts>(read_operands(body));
+  if (!body.good()) refuse("is damaged: it holds no plan");
+  fields.json_representation = text.substr(static_cast<std::size_t>(body.tellg()));
+  fields.json_representation.pop_back();  // The line end is ours.
+
+  ExecutionPlan plan(std::move(fields));
+  detail::GraphAccess::node(plan)->graph = std::move(graph);
+  facts.workspace_bytes = detail::narrow<std::size_t>(plan.workspace_size());
+  if (const auto reason = objection(policy, facts)) {
+    detail::raise({.status = Status::not_supported,
+                   .function = "graph::load_plan",
+                   .problem = "the plan is against the policy",
+                   .reason = *reason});
+  }
+  return {facts, std::move(plan)};
+}
+
+}  // namespace cudnnpp::graph
+
+#endif
