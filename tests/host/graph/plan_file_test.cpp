@@ -1,0 +1,121 @@
+#include "described_gpu.hpp"
+
+#ifdef CUDNNPP_HAS_BACKEND_DESCRIPTOR_TYPE_DEVICEPROP_DESCRIPTOR
+#include <fstream>
+#include <random>
+
+#include "layer.hpp"
+#include "support/errors.hpp"
+
+namespace cudnnpp::graph {
+namespace {
+
+using test::h100;
+using testing::HasSubstr;
+
+std::string saved(const Plan& plan) {
+  std::ostringstream out;
+  save_plan(plan, out);
+  return out.str();
+}
+
+Plan loaded(const std::string& file, const DeviceProperties& gpu = h100()) {
+  std::istringstream in(file);
+  return load_plan(gpu, in);
+}
+
+std::string some_file() { return saved(choose_plan(h100(), {test::Layer().forward})); }
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+/// Gives a body its first line, as docs/graphs.md describes it.
+std::string sealed(const std::string& body) {
+  std::uint64_t sum = 14695981039346656037U;
+  for (const char byte : body) sum = (sum ^ static_cast<unsigned char>(byte)) * 1099511628211U;
+  return "cudnnpp-plan 1 " + std::to_string(body.size()) + " " + std::to_string(sum) + "\n" + body;
+}
+
+std::string body_of(const std::string& file) { return file.substr(file.find('\n') + 1); }
+
+TEST(PlanFile, GivesBackThePlanAndItsTensors) {
+  const Plan plan = choose_plan(h100(), {test::Layer().forward});
+  const std::string file = saved(plan);
+  EXPECT_EQ(file, sealed(body_of(file)));
+  const Plan again = loaded(file);
+  EXPECT_EQ(again.workspace_bytes, plan.workspace_bytes);
+  EXPECT_EQ(again.math_type, plan.math_type);
+  ASSERT_EQ(again.algorithm.operands().size(), 3U);
+  const Operand& y = again.algorithm.operands()[2];
+  EXPECT_EQ(y.name, "the \"y\"");
+  EXPECT_EQ(y.bytes, 8U * 28 * 28 * 64 * 2);
+  EXPECT_EQ(y.alignment, 16U);
+  EXPECT_TRUE(y.is_written);
+  EXPECT_EQ(saved(again), file);
+}
+
+TEST(PlanFile, SurvivesOtherLineEndsAndSharesAStream) {
+  const std::string file = some_file();
+  EXPECT_EQ(saved(loaded("\xEF\xBB\xBF" + replaced(file, "\n", "\r\n"))), file);
+  std::istringstream two(file + file);
+  EXPECT_EQ(saved(load_plan(h100(), two)), file);
+  EXPECT_EQ(saved(load_plan(h100(), two)), file);
+}
+
+TEST(PlanFile, RefusesEveryDamage) {
+  const std::string file = some_file();
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::string flipped = file;
+    const std::size_t at = random() % file.size();
+    flipped[at] = static_cast<char>(flipped[at] ^ (1U << (random() % 5)));
+    EXPECT_EQ(ERROR_OF(loaded(flipped)).function(), "graph::load_plan") << "byte " << at;
+    EXPECT_EQ(ERROR_OF(loaded(file.substr(0, at))).function(), "graph::load_plan") << at;
+  }
+}
+
+TEST(PlanFile, SaysWhatIsWrong) {
+  const std::string file = some_file();
+  const auto complaint = [](const std::string& text) -> std::string {
+    return ERROR_OF(loaded(text)).what();
+  };
+  EXPECT_THAT(complaint(""), HasSubstr("is not a cudnnpp plan"));
+  EXPECT_THAT(complaint(std::string(1000, '\0')), HasSubstr("is not a cudnnpp plan"));
+  EXPECT_THAT(complaint(file.substr(0, 300)), HasSubstr("cut short"));
+  EXPECT_THAT(complaint(replaced(file, "tensor \"x\"", "tensor \"z\"")), HasSubstr("checksum"));
+  EXPECT_THAT(complaint("cudnnpp-plan 2 0 0\n"), HasSubstr("needs version 1, given version 2"));
+  EXPECT_THAT(complaint("cudnnpp-plan 1 99999999999 0\n"), HasSubstr("first line"));
+  const std::string version = std::to_string(cudnnGetVersion());
+  EXPECT_THAT(complaint(sealed(replaced(body_of(file), "cudnn " + version, "cudnn 90000"))),
+              HasSubstr("another cuDNN: needs " + version + ", given 90000"));
+
+  std::ifstream missing("no such file");
+  EXPECT_THAT(ERROR_OF(load_plan(h100(), missing)).what(), HasSubstr("cannot be read"));
+  std::ofstream closed;
+  EXPECT_THAT(ERROR_OF(save_plan(loaded(file), closed)).what(), HasSubstr("cannot be written"));
+}
+
+TEST(PlanFile, RefusesAnotherGpu) {
+  const DeviceProperties smaller({.json_representation = replaced(test::h100_json, "132", "114")});
+  const Error error = ERROR_OF(loaded(some_file(), smaller));
+  EXPECT_EQ(error.needed(), "NVIDIA H100 80GB HBM3 (sm 900, 114 multiprocessors)");
+  EXPECT_EQ(error.given(), "NVIDIA H100 80GB HBM3 (sm 900, 132 multiprocessors)");
+}
+
+TEST(PlanFile, BringsInNoTf32ThatWasNotAllowed) {
+  const SearchPolicy tf32{.allow_tf32 = true};
+  const std::string file =
+      saved(choose_plan(h100(), {test::Layer(DataType::float32).forward}, tf32));
+  EXPECT_THAT(ERROR_OF(loaded(file)).reason(), HasSubstr("TF32"));
+  std::istringstream in(file);
+  EXPECT_TRUE(load_plan(h100(), in, tf32).rounds_float32);
+}
+
+}  // namespace
+}  // namespace cudnnpp::graph
+
+#endif
