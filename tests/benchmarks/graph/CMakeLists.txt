@@ -1,0 +1,10 @@
+if(CUDNN_FRONTEND_INCLUDE_DIR)
+  get_filename_component(cudnn_folder "${CUDNN_LIBRARY}" DIRECTORY)
+  find_library(NVRTC_LIBRARY nvrtc HINTS ${CUDNNPP_CUDA_INCLUDE_DIRS} "${cudnn_folder}"
+               PATH_SUFFIXES ../lib ../lib64 DOC "cudnn-frontend calls it" REQUIRED)
+  add_executable(benchmark_plans plans.cpp frontend.cpp)
+  target_include_directories(benchmark_plans SYSTEM PRIVATE "${CUDNN_FRONTEND_INCLUDE_DIR}")
+  target_link_libraries(benchmark_plans PRIVATE cudnnpp::cudnnpp benchmark::benchmark_main "${NVRTC_LIBRARY}")
+  add_dependencies(cudnnpp_benchmarks benchmark_plans)
+endif()
+add_dependencies(cudnnpp_benchmarks resnet50)
