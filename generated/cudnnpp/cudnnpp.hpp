@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cudnnpp/algorithms.hpp>
+#include <cudnnpp/fused_labels.hpp>
+#include <cudnnpp/graph.hpp>
 #include <cudnnpp/layout.hpp>
 #include <cudnnpp/activation.hpp>
 #include <cudnnpp/attention.hpp>
