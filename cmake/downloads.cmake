@@ -45,7 +45,7 @@ function(cudnnpp_provide_cudnn)
   cudnnpp_find_cudnn()
   # A choice that turns out wrong is reported, never replaced.
   if(CUDNNPP_DOWNLOAD AND CUDNNPP_USE_PYTHON AND NOT (CUDNN_ROOT AND CUDNNPP_CUDNN_PROBLEM))
-    if(CUDNNPP_CUDA_PROBLEM AND NOT CUDAToolkit_ROOT)
+    if(CUDNNPP_CUDA_PROBLEM AND "${CUDAToolkit_ROOT}$ENV{CUDAToolkit_ROOT}" STREQUAL "")
       _cudnnpp_install_wheels("CUDA runtime" ${CUDNNPP_CUDA_WHEELS})
       cudnnpp_find_cudnn()
     endif()

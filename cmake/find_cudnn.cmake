@@ -3,7 +3,7 @@
 
 include_guard(GLOBAL)
 
-# Where an installation under `prefix` may keep its headers and libraries, as pairs of lists.
+# Where an installation under `prefix` may keep its headers and libraries, as two lists.
 macro(_cudnnpp_folders prefix)
   set(includes "${prefix}/include" "${prefix}/include/${CMAKE_LIBRARY_ARCHITECTURE}")
   set(libraries "${prefix}/lib" "${prefix}/lib64" "${prefix}/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
@@ -103,10 +103,9 @@ function(_cudnnpp_search_cudnn series)
       string(APPEND looked "\n  ${installation}: ${outcome}")
     endforeach()
   endforeach()
-  set(CUDNNPP_CUDNN_PROBLEM
-      "cuDNN was not found. Set CUDNN_ROOT to the folder that holds its include/ and lib/. "
-      "Looked in:${looked}\n")
-  string(CONCAT CUDNNPP_CUDNN_PROBLEM ${CUDNNPP_CUDNN_PROBLEM})
+  string(CONCAT CUDNNPP_CUDNN_PROBLEM
+         "cuDNN was not found. Set CUDNN_ROOT to the folder that holds its include/ and lib/. "
+         "Looked in:${looked}\n")
   return(PROPAGATE CUDNNPP_CUDNN_PROBLEM)
 endfunction()
 
@@ -188,7 +187,10 @@ function(cudnnpp_find_cudnn)
     _cudnnpp_prefix_of(beside "${CUDNN_INCLUDE_DIR}")
     string(REGEX REPLACE "/nvidia/cudnn$" "/nvidia" beside "${beside}")
   endif()
-  set(prefixes ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} ${toolkit} ${beside} ${arg_HINTS} ${usual})
+  set(prefixes ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT})
+  if(NOT prefixes)
+    set(prefixes ${toolkit} ${beside} ${arg_HINTS} ${usual})
+  endif()
   list(REMOVE_DUPLICATES prefixes)
   _cudnnpp_search_cuda(${prefixes})
   return(PROPAGATE ${results})
@@ -214,7 +216,8 @@ function(cudnnpp_loader_flags result)
   cmake_path(GET CUDNN_LIBRARY PARENT_PATH cudnn_folder)
   cmake_path(GET CUDNN_LIBRARY FILENAME name)
   cmake_path(GET CUDNNPP_CUDART_LIBRARY PARENT_PATH cuda_folder)
-  set(system_folders ${CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES} ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+  set(system_folders ${CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES}
+                     ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
   list(FILTER system_folders INCLUDE REGEX "^(/usr)?/lib")
   set(folders "${cudnn_folder}" "${cuda_folder}")
   list(REMOVE_ITEM folders ${system_folders})

@@ -26,7 +26,7 @@ endfunction()
 # Sets CUDNNPP_PYTHON to an interpreter that runs the generator, or to nothing if it is OPTIONAL.
 function(cudnnpp_provide_python purpose)
   cmake_parse_arguments(PARSE_ARGV 1 arg OPTIONAL EXTRA "")
-  set(python "$CACHE{CUDNNPP_PYTHON}")
+  set(python "${CUDNNPP_PYTHON}")
   set(problem "")
   if(NOT CUDNNPP_USE_PYTHON)
     set(problem "CUDNNPP_USE_PYTHON is off.")

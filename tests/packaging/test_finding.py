@@ -87,6 +87,11 @@ def test_a_header_is_not_paired_with_a_library_from_elsewhere(tmp_path, probe, t
     assert not (tmp_path / "build/venv").exists()
 
 
+def test_a_wrong_choice_of_cuda_is_not_replaced(tmp_path, probe, toolkit):
+    message = probe(CUDNN_ROOT=toolkit, CUDAToolkit_ROOT=tmp_path / "typo", fails=True)
+    assert f"{tmp_path}/typo: no include/cuda_runtime_api.h" in message
+
+
 def test_a_failure_lists_where_it_looked(tmp_path, probe):
     stubs.write(tmp_path / "b/include/cudnn.h")
     places = f"{tmp_path}/a;{tmp_path}/b"
