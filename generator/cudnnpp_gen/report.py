@@ -1,11 +1,15 @@
 """What the command says about a run."""
 
+import re
 from collections.abc import Iterator
 
 from . import c_model as c
 from .api_model import Api, UncheckedFunction
+from .graph.schema import ATTRIBUTE_PREFIX, KindNote, prefix_of
 from .notes import Notes
 from .text import comment
+
+_KIND = re.compile(r"CUDNN_BACKEND_\w+_DESCRIPTOR")
 
 
 def summary(api: Api) -> str:
@@ -19,14 +23,16 @@ def summary(api: Api) -> str:
 
 
 def missing_annotations(api: Api) -> str:
-    return "\n".join(f"  {each.c_name}: {each.missing}" for each in api.unchecked)
+    return "\n".join(f"  {each.c_name}: {each.missing}" for each in (*api.unchecked, *api.untyped))
 
 
 def stub(api: Api, header: c.Header, notes: Notes) -> str:
     """An annotation file with a "?" for each decision. It is refused until they are all made."""
     tables = [_function_stub(each, header) for each in api.unchecked]
-    if unsized := list(_unsized_data_types(header, notes)):
-        tables.append("\n".join(["[data_types]", *(f'{n} = {{ bits = "?" }}' for n in unsized)]))
+    entries: dict[str, list[str]] = {}
+    for table, entry in (*_untyped(api, header, notes), *_unsized_data_types(header, notes)):
+        entries.setdefault(table, []).append(entry)
+    tables += ["\n".join([f"[{table}]", *lines]) for table, lines in entries.items()]
     return "\n\n".join(tables)
 
 
@@ -56,10 +62,25 @@ def _likely_roles(written: c.Type, header: c.Header) -> str:
     return "computed or opaque"
 
 
-def _unsized_data_types(header: c.Header, notes: Notes) -> Iterator[str]:
+def _untyped(api: Api, header: c.Header, notes: Notes) -> Iterator[tuple[str, str]]:
+    enumerators = (each.name for enum in header.enums.values() for each in enum.enumerators)
+    kinds = filter(_KIND.fullmatch, enumerators)
+    owners = {prefix_of(kind, notes.merged.kinds.get(kind, KindNote())): kind for kind in kinds}
+    for name in (each.c_name for each in api.untyped):
+        if name.startswith(ATTRIBUTE_PREFIX):
+            prefix = max(filter(name.startswith, owners), key=len, default="")
+            table = f"kinds.{owners[prefix]}" if prefix else 'kinds."?"'
+            hint = 'as in "INT64"; or kind = "TENSOR"'
+            yield table, f'options.{name.removeprefix(prefix)} = {{ type = "?" }}  # {hint}'
+        else:
+            yield "label_rules", f'"^{name}$" = "?"  # a C type'
+
+
+def _unsized_data_types(header: c.Header, notes: Notes) -> Iterator[tuple[str, str]]:
     """Such an enumerator is bound, but no buffer can be checked against it."""
     sized = notes.merged.data_types
     for enum in header.enums.values():
         names = [each.name for each in enum.enumerators]
         if not sized.keys().isdisjoint(names):
-            yield from (name for name in names if name not in sized)
+            unsized = (name for name in names if name not in sized)
+            yield from (("data_types", f'{name} = {{ bits = "?" }}') for name in unsized)

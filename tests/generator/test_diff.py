@@ -1,3 +1,4 @@
+import re
 import tomllib
 
 OLD = """
@@ -103,3 +104,25 @@ def test_the_stub_is_refused_as_it_is_and_enough_once_filled_in(work, small_head
     own = work.file("own.toml", filled.replace('bits = "?"', "bits = 6"))
     assert work.generate(new, "--annotations", own, "--strict").status == 0
     assert work.run("diff", old, new, "--annotations", own).out.endswith("needs an annotation.\n")
+
+
+def test_the_stub_for_a_new_attribute_and_label(work, real_sources):
+    additions = {
+        "cudnnBackendAttributeName_t": "CUDNN_ATTR_POINTWISE_WOBBLE = 9999",
+        "cudnnFusedOpsConstParamLabel_t": "CUDNN_WOBBLE = 9999",
+    }
+    for part in real_sources.header.parent.glob("cudnn*.h"):
+        text = part.read_text("latin-1")
+        for enum, enumerator in additions.items():
+            text = re.sub(rf",?\s*(}} {enum})", rf", {enumerator} \1", text)
+        work.file(f"new/{part.name}", text)
+    new = work.folder / "new"
+    cuda = [f"--cuda-include={folder}" for folder in real_sources.system_includes]
+    assert "CUDNN_ATTR_POINTWISE_WOBBLE: " in work.generate(new, "--strict", *cuda).err
+
+    report = work.run("diff", real_sources.header, new, *cuda).out
+    stub = report[report.index("# Save from here on") :]
+    filled = stub.replace('type = "?"', 'type = "INT64"').replace('= "?"', '= "int"')
+    own = work.file("own.toml", filled)
+    assert work.generate(new, "--strict", "--annotations", own, *cuda).status == 0
+    assert b"std::optional<std::int64_t> wobble" in b"".join(work.output().values())
