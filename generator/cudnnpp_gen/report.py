@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from . import c_model as c
 from .api_model import Api, UncheckedFunction
+from .graph.model import Untyped
 from .graph.schema import ATTRIBUTE_PREFIX, KindNote, prefix_of
 from .notes import Notes
 from .text import comment
@@ -23,7 +24,8 @@ def summary(api: Api) -> str:
 
 
 def missing_annotations(api: Api) -> str:
-    return "\n".join(f"  {each.c_name}: {each.missing}" for each in (*api.unchecked, *api.untyped))
+    gaps: tuple[UncheckedFunction | Untyped, ...] = (*api.unchecked, *api.untyped)
+    return "\n".join(f"  {each.c_name}: {each.missing}" for each in gaps)
 
 
 def stub(api: Api, header: c.Header, notes: Notes) -> str:
