@@ -5,9 +5,11 @@ set(standard <algorithm> <array> <cmath> <functional> <memory> <optional> <span>
 target_precompile_headers(cudnnpp PRIVATE ${standard} <cudnnpp/detail/declarations.hpp>)
 
 if(CUDNNPP_BUILD_TESTS)
+  target_precompile_headers(cudnnpp_test_support PRIVATE
+                            ${standard} <cudnnpp/cudnnpp.hpp> <gmock/gmock.h>)
   get_directory_property(targets DIRECTORY tests BUILDSYSTEM_TARGETS)
-  list(FILTER targets INCLUDE REGEX "_(tests|test_support)$")
+  list(FILTER targets INCLUDE REGEX "_tests$")
   foreach(target IN LISTS targets)
-    target_precompile_headers(${target} PRIVATE ${standard} <cudnnpp/cudnnpp.hpp> <gmock/gmock.h>)
+    target_precompile_headers(${target} REUSE_FROM cudnnpp_test_support)
   endforeach()
 endif()

@@ -30,8 +30,7 @@ def parse(sources: Sources) -> c.Header:
     for cursor in unit.cursor.get_children():
         name = cursor.spelling
         if name.startswith("CUDNN_") and cursor.kind == CursorKind.MACRO_DEFINITION:
-            tokens = list(cursor.get_tokens())[1:]
-            macros[name] = [t.spelling for t in tokens if t.kind != cindex.TokenKind.COMMENT]
+            macros[name] = _replacement(cursor)
         elif name.startswith("cudnn") and cursor.kind == CursorKind.FUNCTION_DECL:
             functions[name] = _function(cursor)
         elif name.startswith("cudnn") and cursor.kind == CursorKind.TYPEDEF_DECL:
@@ -40,6 +39,7 @@ def parse(sources: Sources) -> c.Header:
     version = _version(sources.header, macros)
     if not functions:
         raise GeneratorError(f"{sources.header} declares no cuDNN function")
+    typedefs = [each for each in typedefs if _original(each.type).spelling == each.spelling]
     return _header(version, functions, typedefs, macros)
 
 
@@ -141,6 +141,25 @@ def _numeric_macros(
     return tuple(numeric)
 
 
+def _replacement(macro: Cursor) -> list[str]:
+    """Empty for a macro that takes arguments, which is no constant."""
+    name, *rest = macro.get_tokens()
+    if rest and rest[0].spelling == "(" and rest[0].extent.start.offset == name.extent.end.offset:
+        return []
+    return [token.spelling for token in rest if token.kind != cindex.TokenKind.COMMENT]
+
+
+def _original(written: cindex.Type) -> cindex.Type:
+    """Sees through a second name for a cuDNN type, so that both get one C++ type."""
+    declaration = written.get_declaration()
+    if declaration.kind == CursorKind.TYPEDEF_DECL:
+        target = declaration.underlying_typedef_type
+        aliased = target.get_declaration()
+        if aliased.kind == CursorKind.TYPEDEF_DECL and aliased.spelling.startswith("cudnn"):
+            return _original(target)
+    return written
+
+
 def _deprecated(cursor: Cursor) -> bool:
     return bool(cursor.availability == cindex.AvailabilityKind.DEPRECATED)
 
@@ -172,7 +191,7 @@ def _type(written: cindex.Type) -> c.Type:
     while written.kind == TypeKind.POINTER and not written.spelling.endswith(")"):
         written = written.get_pointee()
         pointers += 1
-    base = written.spelling.removeprefix("const ")
+    base = _original(written).spelling.removeprefix("const ")
     if re.search(r"\((unnamed|anonymous)", base):  # libclang's spelling holds a path
         base = "struct"
     return c.Type(base, pointers, const or written.is_const_qualified(), array)
