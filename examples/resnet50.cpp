@@ -51,7 +51,7 @@ struct Activations {
 
 struct Layer {
   std::int64_t filters;
-  std::int64_t taps = 1;
+  std::array<std::int64_t, 2> taps = {1, 1};
   std::int64_t stride = 1;
   std::optional<Activations> residual = {};
   bool relu = true;
@@ -74,33 +74,38 @@ class ResNet50 {
     // Tensor cores need a fourth channel, which stays zero.
     const Activations wide{nhwc(batch, 224, 224, 4), padded};
     copy(images, {images.shape.with_strides(wide.shape.strides()), padded});
-    Activations x{nhwc(batch, 56, 56, 64), trunk};
+    Activations x{nhwc(batch, 56, 56, 64), second};
     pool(PoolingDescriptor(PoolingMode::max, {3, 3}, {1, 1}, {2, 2}),
-         convolve(main_, wide, {.filters = 64, .taps = 7, .stride = 2}, first), x);
+         convolve(wide, {.filters = 64, .taps = {7, 7}, .stride = 2}, first), x);
+
+    // In the first block, the projection and the last convolution both read 64 channels. With
+    // their inputs as the two rows of one image, a single 2x1 filter does both and adds them.
+    const std::int64_t pixels = batch * 56 * 56;
+    convolve(convolve(x, {.filters = 64}, first), {.filters = 64, .taps = {3, 3}},
+             second.subview(static_cast<std::size_t>(pixels) * 64));
+    convolve({nhwc(1, 2, pixels, 64), second}, {.filters = 256, .taps = {2, 1}}, trunk);
+    x = {nhwc(batch, 56, 56, 256), trunk};
 
     std::int64_t width = 64;
-    for (const int blocks : {3, 4, 6, 3}) {
+    for (const int blocks : {2, 4, 6, 3}) {
       for (int block = 0; block < blocks; ++block) {
-        const std::int64_t stride = block == 0 && width > 64 ? 2 : 1;
+        const bool shrinks = block == 0 && width > 64;
         Activations shortcut = x;
-        if (block == 0) {  // The projection runs beside the next two convolutions.
-          wait(side_, main_);
+        if (shrinks) {
           std::swap(trunk, spare);
-          shortcut =
-              convolve(side_, x, {.filters = 4 * width, .stride = stride, .relu = false}, trunk);
+          shortcut = convolve(x, {.filters = 4 * width, .stride = 2, .relu = false}, trunk);
         }
-        x = convolve(main_, x, {.filters = width}, first);
-        x = convolve(main_, x, {.filters = width, .taps = 3, .stride = stride}, second);
-        if (block == 0) wait(main_, side_);
+        x = convolve(x, {.filters = width}, first);
+        x = convolve(x, {.filters = width, .taps = {3, 3}, .stride = shrinks ? 2 : 1}, second);
         std::swap(trunk, spare);
-        x = convolve(main_, x, {.filters = 4 * width, .residual = shortcut}, trunk);
+        x = convolve(x, {.filters = 4 * width, .residual = shortcut}, trunk);
       }
       width *= 2;
     }
 
     const Activations features{nhwc(batch, 1, 1, 2048), first};
     pool(PoolingDescriptor(PoolingMode::average_count_include_padding, {7, 7}), x, features);
-    logits_ = convolve(main_, features, {.filters = classes, .relu = false}, second).data;
+    logits_ = convolve(features, {.filters = classes, .relu = false}, second).data;
     if (!weights_.empty()) throw std::runtime_error("weights.f16 is not a ResNet-50's");
   }
 
@@ -108,23 +113,26 @@ class ResNet50 {
     for (const auto& step : steps_) step();
   }
 
-  [[nodiscard]] cudaStream_t stream() const { return main_.stream(); }
+  [[nodiscard]] cudaStream_t stream() const { return handle_.stream(); }
   [[nodiscard]] DeviceView<__half> logits() const { return logits_; }
 
  private:
   /// Convolution, residual, bias and ReLU as the fastest single plan.
-  Activations convolve(const Handle& handle, const Activations& in, const Layer& layer,
-                       DeviceView<__half> memory) {
+  Activations convolve(const Activations& in, const Layer& layer, DeviceView<__half> memory) {
     using namespace graph;
-    const std::int64_t size = in.shape.spatial()[0] / layer.stride;
-    const Shape shape = nhwc(in.shape.batch(), size, size, layer.filters);
+    const auto [rows, columns] = layer.taps;
+    const List<std::int64_t> padding{(rows - 1) / 2, (columns - 1) / 2};
+    const auto size = [&](std::size_t axis) {
+      return (in.shape.spatial()[axis] + 2 * padding[axis] - layer.taps[axis]) / layer.stride + 1;
+    };
+    const Shape shape = nhwc(in.shape.batch(), size(0), size(1), layer.filters);
     const Tensor x(half_type, in.shape), y(half_type, shape), z(half_type, shape);
-    const Tensor w(half_type, nhwc(layer.filters, layer.taps, layer.taps, in.shape.channels()));
+    const Tensor w(half_type, nhwc(layer.filters, rows, columns, in.shape.channels()));
     const Tensor bias(half_type, nhwc(1, 1, 1, layer.filters));
     std::vector<Binding> bindings{{x, in.data}, {w, take(w)}, {bias, take(bias)}, {y, memory}};
 
-    const Convolution convolution({.pre_paddings = {layer.taps / 2, layer.taps / 2},
-                                   .filter_strides = {layer.stride, layer.stride}});
+    const Convolution convolution(
+        {.pre_paddings = padding, .filter_strides = {layer.stride, layer.stride}});
     Tensor sum = virtual_tensor(shape);
     std::vector<Operation> ops{
         ConvolutionForwardOp({.convolution = convolution, .x = x, .w = w, .y = sum})};
@@ -143,8 +151,8 @@ class ResNet50 {
     }
 
     const auto bound =
-        std::make_shared<BoundPlan>(handle, find_plans(handle, ops).best(), bindings);
-    steps_.emplace_back([bound, &handle] { bound->execute(handle); });
+        std::make_shared<BoundPlan>(handle_, find_plans(handle_, ops).best(), bindings);
+    steps_.emplace_back([this, bound] { bound->execute(handle_); });
     return {shape, memory};
   }
 
@@ -156,30 +164,19 @@ class ResNet50 {
   // The classic calls mix freely with plans.
   void copy(const Activations& x, const Activations& y) {
     steps_.emplace_back([this, x, y] {
-      transform_tensor(main_, 1, TensorDescriptor(half_type, x.shape), x.data, 0,
+      transform_tensor(handle_, 1, TensorDescriptor(half_type, x.shape), x.data, 0,
                        TensorDescriptor(half_type, y.shape), y.data);
     });
   }
 
   void pool(const PoolingDescriptor& pooling, const Activations& x, const Activations& y) {
     steps_.emplace_back([this, settings = pooling.settings(), x, y] {
-      pooling_forward(main_, PoolingDescriptor(settings), 1, TensorDescriptor(half_type, x.shape),
+      pooling_forward(handle_, PoolingDescriptor(settings), 1, TensorDescriptor(half_type, x.shape),
                       x.data, 0, TensorDescriptor(half_type, y.shape), y.data);
     });
   }
 
-  void wait(const Handle& waiting, const Handle& working) {
-    steps_.emplace_back([&waiting, &working] {
-      cudaEvent_t event = nullptr;
-      check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-      check(cudaEventRecord(event, working.stream()));
-      check(cudaStreamWaitEvent(waiting.stream(), event, 0));
-      check(cudaEventDestroy(event));
-    });
-  }
-
-  Handle main_{new_stream()};
-  Handle side_{new_stream()};
+  Handle handle_{new_stream()};
   DeviceView<const __half> weights_;
   DeviceView<__half> logits_;
   std::array<DeviceBuffer<__half>, 5> memory_;

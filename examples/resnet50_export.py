@@ -52,7 +52,13 @@ def layers(model: nn.Module) -> Iterator[tuple[Tensor, Tensor]]:
     """Filters, channels last, with their biases, in the order that resnet50.cpp reads them."""
     # The first filter gets a fourth channel of zeros.
     yield nn.functional.pad(model.conv1.weight.permute(0, 2, 3, 1), (0, 1)), model.conv1.bias
-    for block in (*model.layer1, *model.layer2, *model.layer3, *model.layer4):
+    first, *others = (*model.layer1, *model.layer2, *model.layer3, *model.layer4)
+    for conv in (first.conv1, first.conv2):
+        yield conv.weight.permute(0, 2, 3, 1), conv.bias
+    # The first projection and the convolution that it is added to are the rows of one filter.
+    rows = (first.downsample[0], first.conv3)
+    yield torch.stack([conv.weight for conv in rows], dim=1), rows[0].bias + rows[1].bias
+    for block in others:
         projection = [block.downsample[0]] if block.downsample else []
         for conv in (*projection, block.conv1, block.conv2, block.conv3):
             yield conv.weight.permute(0, 2, 3, 1), conv.bias

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cudnnpp/algorithms/timing.hpp>
 #include <cudnnpp/graph/detail/node.hpp>
+#include <sstream>
 
 namespace cudnnpp::graph {
 namespace {
@@ -30,6 +31,16 @@ Plan finish_plan(const Target& target, const EngineConfig& config, CandidateFact
   return {facts, std::move(plan)};
 }
 
+/// cuDNN's reasons repeat the same call stack for each config. This keeps each line once.
+std::string distinct_lines(const std::string& text) {
+  std::string kept;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (kept.find(line + '\n') == std::string::npos) kept += line + '\n';
+  }
+  return kept;
+}
+
 /// Collects the first plans of the heuristics that a policy allows.
 class Collector {
  public:
@@ -54,7 +65,7 @@ class Collector {
       const EngineHeuristics heuristics(
           target_.fill(EngineHeuristicsFields{.operation_graph = graph, .mode = mode}));
       if (consider_results(heuristics) > 0) return;
-      const std::string reason = detail::last_reason();
+      const std::string reason = distinct_lines(detail::last_reason());
       refuse(source, Status::not_supported, "no engine" + (reason.empty() ? "" : ": " + reason));
     } catch (const NotSupported& error) {
       refuse(source, error.status(), error.what());

@@ -32,13 +32,15 @@ void for_each_product(const Visit& visit) {
 
 std::vector<Operation> residual_block(const Convolution& convolution, const Tensor& x,
                                       const Tensor& w, const Tensor& z, const Tensor& bias,
-                                      const Tensor& y) {
+                                      const Tensor& y, double z_factor = 1) {
   const Tensor product = virtual_tensor(y.shape()), sum = virtual_tensor(y.shape());
   const Tensor biased = virtual_tensor(y.shape());
-  return {ConvolutionForwardOp({.convolution = convolution, .x = x, .w = w, .y = product}),
-          PointwiseOp({.pointwise = PointwiseMode::add, .x = product, .b = z, .y = sum}),
-          PointwiseOp({.pointwise = PointwiseMode::add, .x = sum, .b = bias, .y = biased}),
-          PointwiseOp({.pointwise = PointwiseMode::relu_fwd, .x = biased, .y = y})};
+  return {
+      ConvolutionForwardOp({.convolution = convolution, .x = x, .w = w, .y = product}),
+      PointwiseOp(
+          {.pointwise = PointwiseMode::add, .x = product, .b = z, .y = sum, .alpha2 = z_factor}),
+      PointwiseOp({.pointwise = PointwiseMode::add, .x = sum, .b = bias, .y = biased}),
+      PointwiseOp({.pointwise = PointwiseMode::relu_fwd, .x = biased, .y = y})};
 }
 
 class GraphConvolution : public test::GraphTest {
@@ -90,14 +92,15 @@ TEST_F(GraphConvolution, BackwardFilter) {
 }
 
 TEST_F(GraphConvolution, WithResidualBiasAndRelu) {
-  for (const DataType type : {f16, f32}) {
+  for (const auto& [type, factor] : {std::pair(f16, 1), std::pair(f16, 3), std::pair(f32, 3)}) {
     bindings.clear();
     const Tensor x = input(type, x_shape), w = input(type, w_shape), z = input(type, y_shape);
     const Tensor bias = input(type, nhwc(1, 1, 1, filters)), y = output(type, y_shape);
-    run(residual_block(convolution, x, w, z, bias, y));
+    run(residual_block(convolution, x, w, z, bias, y, factor));
     Values expected = convolved(x, w);
     for (std::size_t at = 0; at < expected.size(); ++at) {
-      expected[at] = std::max(expected[at] + given(z)[at] + given(bias)[at % filters], 0.0);
+      expected[at] =
+          std::max(expected[at] + factor * given(z)[at] + given(bias)[at % filters], 0.0);
     }
     EXPECT_TRUE(holds(y, expected)) << type;
   }

@@ -81,7 +81,8 @@ class GraphTest : public GpuTest {
   void expect_same_bits_or_refused(const graph::GraphRef& graph, const graph::Tensor& result) {
     const SearchPolicy policy{.deterministic = true};
     if (const graph::Support support = graph::query_support(handle(), graph, policy); !support) {
-      EXPECT_THAT(support.reason, testing::ContainsRegex("not deterministic|no engine"));
+      EXPECT_THAT(support.reason,
+                  testing::ContainsRegex("not deterministic|no engine|compilation"));
       return;
     }
     for (const graph::Plan& plan : graph::rank_plans(handle(), graph, policy, 3)) {

@@ -1,6 +1,6 @@
 // Holds the generated attribute table against the real library.
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cudnnpp/graph.hpp>
 
@@ -119,6 +119,39 @@ TEST(AttributeTable, NoResultCanBeSet) {
   }
   EXPECT_GT(checked, 10);
 }
+
+#ifdef CUDNNPP_HAS_BACKEND_DESCRIPTOR_TYPE_DEVICEPROP_DESCRIPTOR
+TEST(AttributeTable, EachResultIsGivenUnderItsTag) {
+  const OperationGraph graph({.ops = {test::Layer().forward}});
+  const EngineHeuristics heuristics({.operation_graph = graph, .device_properties = test::h100()});
+  const EngineConfig config = heuristics.results(1).at(0);
+  const Plan plan = make_plan(test::h100(), config);
+  const std::vector<Descriptor> owners{graph,
+                                       heuristics,
+                                       config,
+                                       plan.algorithm,
+                                       config.engine(),
+                                       config.engine().knob_info().at(0),
+                                       KernelCache({.operation_graph = graph})};
+  std::vector<std::string> refused;
+  int checked = 0;
+  for (const AttributeInfo& row : attribute_table()) {
+    const auto owner = std::ranges::find(owners, row.owner, &Descriptor::kind);
+    if (row.is_settable || owner == owners.end()) continue;
+    std::array<std::int64_t, 16> room{};
+    std::int64_t count = 0;
+    // A list of descriptors is only counted.
+    const std::int64_t asked = row.type == Type::backend_descriptor ? 0 : 1;
+    if (cudnnBackendGetAttribute(owner->native(), to_c(row.name), to_c(row.type), asked, &count,
+                                 asked > 0 ? room.data() : nullptr) != CUDNN_STATUS_SUCCESS) {
+      refused.emplace_back(row.field);
+    }
+    ++checked;
+  }
+  EXPECT_GT(checked, 10);
+  EXPECT_THAT(refused, testing::UnorderedElementsAre("intermediate_info"));
+}
+#endif
 
 TEST(AttributeTable, CudnnRefusesToCreateIntermediateInfo) {
   cudnnBackendDescriptor_t descriptor = nullptr;
