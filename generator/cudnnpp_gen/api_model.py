@@ -112,7 +112,6 @@ class Function:
     result: str
     checked: CheckedOverload | None
     buffers: tuple[BufferDoc, ...]
-    finish: tuple[str, ...] = ()
 
     @property
     def needs_call(self) -> bool:

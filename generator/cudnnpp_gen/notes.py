@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 from . import c_model as c
 from .errors import GeneratorError
 from .graph.schema import KindNote, named_by
+from .roles.base import Note
 from .schema import AnnotationFile, FunctionNote, TopicNote
 
 _BUILT_IN = Path(__file__).with_name("annotations")
@@ -38,8 +40,9 @@ def load(header: c.Header, user_files: Sequence[Path] = ()) -> Notes:
     )
 
 
-def built_in() -> list[AnnotationFile]:
-    return [_read(path) for path in sorted(_BUILT_IN.glob("*.toml"))]
+@cache
+def built_in() -> tuple[AnnotationFile, ...]:
+    return tuple(_read(path) for path in sorted(_BUILT_IN.glob("*.toml")))
 
 
 def _read(path: Path) -> AnnotationFile:
@@ -62,20 +65,32 @@ def _split(names: str) -> list[str]:
 
 
 def _merge(files: Sequence[AnnotationFile]) -> AnnotationFile:
-    """A later annotation replaces an earlier one, except that a function's or kind's add up."""
+    """A later annotation replaces the keys that it gives. A function's or kind's lists add up."""
     functions: dict[str, FunctionNote] = {}
     for file in files:
         for names, note in file.functions.items():
             for name in _split(names):
                 functions[name] = _combine(functions.get(name, FunctionNote()), note)
-    kinds: dict[str, KindNote] = {}
-    for name, kind in (item for file in files for item in file.kinds.items()):
-        kinds[name] = kinds.get(name, KindNote()).extended_by(kind)
-    tables = {
-        table: {key: note for file in files for key, note in getattr(file, table).items()}
-        for table in AnnotationFile.model_fields.keys() - {"topic", "functions"}
-    }
-    return AnnotationFile().model_copy(update={**tables, "functions": functions, "kinds": kinds})
+    tables: dict[str, dict[str, object]] = {}
+    for table in AnnotationFile.model_fields.keys() - {"topic", "functions"}:
+        merged = tables[table] = {}
+        for key, note in (item for file in files for item in getattr(file, table).items()):
+            merged[key] = _overlay(merged.get(key), note)
+    return AnnotationFile().model_copy(update={**tables, "functions": functions})
+
+
+def _overlay(old: object, new: object) -> object:
+    """Tables are merged at every depth, so that a later file need only give what it changes."""
+    if isinstance(old, KindNote) and isinstance(new, KindNote):
+        return old.extended_by(new)
+    if isinstance(old, Note) and isinstance(new, Note):
+        given = {
+            key: _overlay(getattr(old, key), getattr(new, key)) for key in new.model_fields_set
+        }
+        return old.model_copy(update=given)
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        return {**old, **{key: _overlay(old.get(key), value) for key, value in new.items()}}
+    return new
 
 
 def _combine(old: FunctionNote, new: FunctionNote) -> FunctionNote:
@@ -116,6 +131,7 @@ def _declared(notes: AnnotationFile, header: c.Header) -> Mapping[str, Sequence[
 def _named(notes: AnnotationFile) -> Iterator[tuple[str, str]]:
     for table in (notes.constants, notes.enums, notes.data_types, notes.descriptors):
         yield from (("", name) for name in table)
+    yield from (("", group.anchor) for group in notes.groups.values())
     prefixes = {name: kind.prefix for file in built_in() for name, kind in file.kinds.items()}
     kinds = {
         name: kind.model_copy(update={"prefix": kind.prefix or prefixes.get(name)})
@@ -132,6 +148,10 @@ def _named(notes: AnnotationFile) -> Iterator[tuple[str, str]]:
 
 
 def _refuse_unmatched(path: Path, file: AnnotationFile, header: c.Header) -> None:
+    needs = {need for each in built_in() for need in each.support}
+    if unknown := file.support.keys() - needs:
+        known = ", ".join(sorted(needs))
+        raise GeneratorError(f"{path}: [support] has no key {min(unknown)}; its keys are {known}")
     for name, candidates in unmatched([file], header).items():
         close = get_close_matches(name.rpartition(".")[2], candidates, n=1)
         hint = f"; did you mean {close[0]}?" if close else ""

@@ -6,6 +6,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from . import text
 from .api_model import Api
+from .errors import GeneratorError
 from .output import MARK
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -42,7 +43,11 @@ def render(api: Api) -> dict[str, str]:
     }
     for name, path in _PER_TOPIC.items():
         template = environment.get_template(name)
-        files |= {path.format(topic.name): template.render(topic=topic) for topic in api.topics}
+        for topic in api.topics:
+            if path.format(topic.name) in files:
+                taken = path.format(topic.name)
+                raise GeneratorError(f"the topic {topic.name} needs another name: {taken} is taken")
+            files[path.format(topic.name)] = template.render(topic=topic)
     banner = f"{MARK} from cuDNN {api.version.major}.{api.version.minor}. Do not edit."
     files = {
         path: f"<!-- {banner} -->\n{body}" if path.endswith(".md") else f"// {banner}\n{body}"

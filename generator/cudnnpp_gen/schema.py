@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, StringConstraints
+from pydantic import AfterValidator, Field, PositiveInt, StringConstraints
 
 from .expressions import Expression
 from .graph.schema import AttributeNote, KindNote
@@ -14,7 +14,7 @@ from .roles.base import Identifier, Note, Requirement
 # One name, or several that share an annotation.
 Names = Annotated[str, StringConstraints(pattern=r"^\w+(, *\w+)*$")]
 CppType = Literal["bool", "int", "DataType", "Dims", "Layout", "Shape"]
-Feature = Literal["built", "context", "padded", "per_math_type", "shared"]
+Feature = Literal["context", "padded", "per_math_type", "shared"]
 
 
 def _pattern(source: str) -> str:
@@ -41,8 +41,8 @@ class EnumNote(Note):
 
 
 class DataTypeNote(Note):
-    bits: int
-    lanes: int = 1
+    bits: PositiveInt
+    lanes: PositiveInt = 1
     storage: Identifier | None = None
     cpp_types: tuple[Annotated[str, StringConstraints(pattern=r"^\w+(::\w+)*$")], ...] = ()
 
@@ -112,7 +112,7 @@ class GroupNote(Note):
     doc: str
     variable: Identifier
     anchor: Identifier
-    settings: Mapping[Identifier, GroupSettingNote]
+    settings: Annotated[Mapping[Identifier, GroupSettingNote], Field(min_length=1)]
 
 
 class AnnotationFile(Note):
