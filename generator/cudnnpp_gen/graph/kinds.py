@@ -19,6 +19,7 @@ _HELPERS = frozenset(
     {"graph_dims", "graph_strides", "graph_lanes", "graph_lane_axis", "next_tensor_id"}
 )
 _MEMBERS = ("element_count", "fields", "kind", "native", "operands", "untyped")
+_GIVEN, _TAKEN = ("get", "both"), ("set", "both")
 _OWN_TYPES = {"Shape": ("Shape", ""), "string": ("std::string", "{}")}
 
 
@@ -27,7 +28,7 @@ def bind_graph(catalog: Catalog) -> tuple[Graph | None, list[Untyped]]:
         return None, []
     attributes = Attributes(catalog)
     typed, untyped = attributes.classify()
-    returned = {a.note.kind for each in typed.values() for a in each if a.note.access != "set"}
+    returned = {a.note.kind for each in typed.values() for a in each if a.note.access in _GIVEN}
     kinds = {}
     for stem, enumerator in attributes.kinds.items():
         builder = _KindBuilder(attributes, enumerator, typed[enumerator.c_name], returned)
@@ -67,7 +68,7 @@ class _KindBuilder:
 
     @property
     def _settable(self) -> list[Typed]:
-        return [each for each in self.typed if each.note.access != "get"]
+        return [each for each in self.typed if each.note.access in _TAKEN]
 
     @property
     def _is_returned(self) -> bool:
@@ -109,7 +110,7 @@ class _KindBuilder:
             each.tag,
             held.name if held else "",
             _can_be_empty(each),
-            each.note.access != "get",
+            each.note.access in _TAKEN,
         )
 
     def _fields(self) -> dict[str, Field]:
@@ -173,7 +174,11 @@ class _KindBuilder:
             yield from (self._field_getter(f) for f in fields.values() if f.name not in asked)
         for each in self.typed:
             can_ask = not each.note.kind or each.note.kind in self.returned
-            if can_ask and (each.note.access != "set" or self._is_returned):
+            if each.note.access == "query":
+                value = f"detail::ask(*this, Name::{each.enumerator.name}, other)"
+                parameter = f"const {each.element}& other"
+                yield Getter("bool", each.field, value, True, each.note.doc, parameter)
+            elif can_ask and (each.note.access != "set" or self._is_returned):
                 yield self._asking_getter(each)
 
     def _field_getter(self, field: Field) -> Getter:
@@ -192,7 +197,8 @@ class _KindBuilder:
         function = "read_list" if each.note.many else "read_value"
         arguments = f"*this, Name::{each.enumerator.name}" + (", limit" if has_limit else "")
         value = f"detail::{function}<{each.element}>({arguments})"
-        return Getter(_value_type(each), each.field, value, True, each.note.doc, has_limit)
+        limit = ("std::size_t limit", "all_the_rest") if has_limit else ("", "")
+        return Getter(_value_type(each), each.field, value, True, each.note.doc, *limit)
 
     def _translate(self, source: str) -> Term:
         return translate(source, Scope(self._lookup, self._call))

@@ -46,7 +46,8 @@ class Getter:
     value: str
     asks: bool
     doc: str = ""
-    has_limit: bool = False
+    parameter: str = ""
+    default: str = ""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class AttributeNote(Note):
     name: Identifier | None = None
     many: bool = False
     required: bool = False
-    access: Literal["set", "get", "both"] = "set"
+    access: Literal["set", "get", "both", "query"] = "set"
     compute_type: bool = False
     scale: bool = False
     default: Expression | None = None

@@ -133,6 +133,7 @@ TEST(AttributeTable, EachResultIsGivenUnderItsTag) {
                                        config.engine(),
                                        config.engine().knob_info().at(0),
                                        KernelCache({.operation_graph = graph})};
+  std::vector<Descriptor> subjects;
   std::vector<std::string> refused;
   int checked = 0;
   for (const AttributeInfo& row : attribute_table()) {
@@ -140,8 +141,11 @@ TEST(AttributeTable, EachResultIsGivenUnderItsTag) {
     if (row.is_settable || owner == owners.end()) continue;
     std::array<std::int64_t, 16> room{};
     std::int64_t count = 0;
-    // A list of descriptors is only counted.
-    const std::int64_t asked = row.type == Type::backend_descriptor ? 0 : 1;
+    // A list of descriptors is only counted. A single one is the subject of a question.
+    const std::int64_t asked = row.holds && row.is_list ? 0 : 1;
+    if (row.holds && !row.is_list) {
+      room[0] = reinterpret_cast<std::intptr_t>(subjects.emplace_back(*value_for(row)).native());
+    }
     if (cudnnBackendGetAttribute(owner->native(), to_c(row.name), to_c(row.type), asked, &count,
                                  asked > 0 ? room.data() : nullptr) != CUDNN_STATUS_SUCCESS) {
       refused.emplace_back(row.field);

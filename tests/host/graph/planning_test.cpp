@@ -151,6 +151,14 @@ TEST(Planning, ReadsAnEngineAndRebuildsItsConfig) {
   EXPECT_EQ(to_string(rebuilt.algorithm), to_string(chosen));
 }
 
+TEST(Planning, ComparesGraphs) {
+  const Layer layer;
+  const OperationGraph graph({.ops = {layer.forward}});
+  const PointwiseOp negation({.pointwise = PointwiseMode::neg, .x = layer.x, .y = layer.y});
+  EXPECT_TRUE(graph.is_same_topology(OperationGraph({.ops = {layer.forward}})));
+  EXPECT_FALSE(graph.is_same_topology(OperationGraph({.ops = {negation}})));
+}
+
 TEST(Planning, ServesThreadsThatShareDescriptors) {
   const Layer layer;
   const DeviceProperties gpu = h100();
