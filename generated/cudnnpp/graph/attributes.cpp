@@ -96,11 +96,11 @@ constexpr AttributeInfo table[] = {
         Name::operationgraph_handle, Kind::operationgraph_descriptor, "handle", Type::handle,
         std::nullopt, false, true},
     {
+        Name::operationgraph_is_same_topology, Kind::operationgraph_descriptor, "is_same_topology",
+        Type::backend_descriptor, Kind::operationgraph_descriptor, false, false},
+    {
         Name::operationgraph_engine_global_count, Kind::operationgraph_descriptor,
         "engine_global_count", Type::int64, std::nullopt, false, false},
-    {
-        Name::operationgraph_is_same_topology, Kind::operationgraph_descriptor, "is_same_topology",
-        Type::boolean, std::nullopt, false, false},
     {
         Name::operationgraph_is_dynamic_shape_enabled, Kind::operationgraph_descriptor,
         "is_dynamic_shape_enabled", Type::boolean, std::nullopt, false, true},
@@ -263,15 +263,6 @@ constexpr AttributeInfo table[] = {
     {
         Name::engine_deviceprop, Kind::engine_descriptor, "device_properties",
         Type::backend_descriptor, Kind::deviceprop_descriptor, false, true},
-    {
-        Name::kernel_cache_operation_graph, Kind::kernel_cache_descriptor, "operation_graph",
-        Type::backend_descriptor, Kind::operationgraph_descriptor, false, true},
-    {
-        Name::kernel_cache_is_enginecfg_kernel_cached, Kind::kernel_cache_descriptor,
-        "is_enginecfg_kernel_cached", Type::boolean, std::nullopt, false, false},
-    {
-        Name::kernel_cache_json_representation, Kind::kernel_cache_descriptor,
-        "json_representation", Type::char_, std::nullopt, true, true},
     {
         Name::operation_convolution_forward_conv_desc,
         Kind::operation_convolution_forward_descriptor, "convolution", Type::backend_descriptor,
@@ -915,6 +906,16 @@ constexpr AttributeInfo table[] = {
         Name::engineheur_deviceprop, Kind::engineheur_descriptor, "device_properties",
         Type::backend_descriptor, Kind::deviceprop_descriptor, false, true},
     {
+        Name::kernel_cache_operation_graph, Kind::kernel_cache_descriptor, "operation_graph",
+        Type::backend_descriptor, Kind::operationgraph_descriptor, false, true},
+    {
+        Name::kernel_cache_is_enginecfg_kernel_cached, Kind::kernel_cache_descriptor,
+        "is_enginecfg_kernel_cached", Type::backend_descriptor, Kind::enginecfg_descriptor, false,
+        false},
+    {
+        Name::kernel_cache_json_representation, Kind::kernel_cache_descriptor,
+        "json_representation", Type::char_, std::nullopt, true, true},
+    {
         Name::execution_plan_engine_config, Kind::execution_plan_descriptor, "engine_config",
         Type::backend_descriptor, Kind::enginecfg_descriptor, false, true},
     {
@@ -967,7 +968,6 @@ const char* class_name(BackendDescriptorType kind) noexcept {
     case Kind::resample_descriptor: return "Resample";
     case Kind::rng_descriptor: return "Rng";
     case Kind::engine_descriptor: return "Engine";
-    case Kind::kernel_cache_descriptor: return "KernelCache";
     case Kind::operation_convolution_forward_descriptor: return "ConvolutionForwardOp";
     case Kind::operation_convolution_backward_filter_descriptor: return "ConvolutionBackwardFilterOp";
     case Kind::operation_convolution_backward_data_descriptor: return "ConvolutionBackwardDataOp";
@@ -995,6 +995,7 @@ const char* class_name(BackendDescriptorType kind) noexcept {
     case Kind::operation_rng_descriptor: return "RngOp";
     case Kind::enginecfg_descriptor: return "EngineConfig";
     case Kind::engineheur_descriptor: return "EngineHeuristics";
+    case Kind::kernel_cache_descriptor: return "KernelCache";
     case Kind::execution_plan_descriptor: return "ExecutionPlan";
   }
   return "Descriptor";

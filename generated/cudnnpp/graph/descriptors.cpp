@@ -236,12 +236,12 @@ std::optional<bool> OperationGraph::is_dynamic_shape_enabled() const {
   return fields().is_dynamic_shape_enabled;
 }
 
-std::int64_t OperationGraph::engine_global_count() const {
-  return detail::read_value<std::int64_t>(*this, Name::operationgraph_engine_global_count);
+bool OperationGraph::is_same_topology(const OperationGraph& other) const {
+  return detail::ask(*this, Name::operationgraph_is_same_topology, other);
 }
 
-bool OperationGraph::is_same_topology() const {
-  return detail::read_value<bool>(*this, Name::operationgraph_is_same_topology);
+std::int64_t OperationGraph::engine_global_count() const {
+  return detail::read_value<std::int64_t>(*this, Name::operationgraph_engine_global_count);
 }
 
 std::int64_t IntermediateInfo::unique_id() const {
@@ -668,42 +668,6 @@ std::int32_t Engine::sm_count_target() const {
 
 namespace {
 
-std::string kernel_cache_descriptor_text(const void* stored) {
-  const auto& fields = *static_cast<const KernelCacheFields*>(stored);
-  detail::FieldPrinter printer;
-  printer.field("operation_graph", fields.operation_graph);
-  printer.field("json_representation", fields.json_representation);
-  return printer.text();
-}
-
-std::shared_ptr<detail::GraphNode> build(KernelCacheFields fields) {
-  detail::GraphBuilder builder(Kind::kernel_cache_descriptor);
-  builder.set(Name::kernel_cache_operation_graph, fields.operation_graph);
-  builder.set(Name::kernel_cache_json_representation, fields.json_representation);
-  return builder.finish(std::move(fields), kernel_cache_descriptor_text);
-}
-
-}  // namespace
-
-KernelCache::KernelCache(Fields fields)
-    : Descriptor(build(std::move(fields))) {}
-
-const KernelCacheFields& KernelCache::fields() const {
-  return *static_cast<const Fields*>(stored_fields());
-}
-
-const OperationGraph& KernelCache::operation_graph() const { return fields().operation_graph; }
-
-bool KernelCache::is_enginecfg_kernel_cached() const {
-  return detail::read_value<bool>(*this, Name::kernel_cache_is_enginecfg_kernel_cached);
-}
-
-std::string KernelCache::json_representation() const {
-  return detail::read_value<std::string>(*this, Name::kernel_cache_json_representation);
-}
-
-namespace {
-
 std::string enginecfg_descriptor_text(const void* stored) {
   const auto& fields = *static_cast<const EngineConfigFields*>(stored);
   detail::FieldPrinter printer;
@@ -790,6 +754,42 @@ const std::optional<DeviceProperties>& EngineHeuristics::device_properties() con
 
 List<EngineConfig> EngineHeuristics::results(std::size_t limit) const {
   return detail::read_list<EngineConfig>(*this, Name::engineheur_results, limit);
+}
+
+namespace {
+
+std::string kernel_cache_descriptor_text(const void* stored) {
+  const auto& fields = *static_cast<const KernelCacheFields*>(stored);
+  detail::FieldPrinter printer;
+  printer.field("operation_graph", fields.operation_graph);
+  printer.field("json_representation", fields.json_representation);
+  return printer.text();
+}
+
+std::shared_ptr<detail::GraphNode> build(KernelCacheFields fields) {
+  detail::GraphBuilder builder(Kind::kernel_cache_descriptor);
+  builder.set(Name::kernel_cache_operation_graph, fields.operation_graph);
+  builder.set(Name::kernel_cache_json_representation, fields.json_representation);
+  return builder.finish(std::move(fields), kernel_cache_descriptor_text);
+}
+
+}  // namespace
+
+KernelCache::KernelCache(Fields fields)
+    : Descriptor(build(std::move(fields))) {}
+
+const KernelCacheFields& KernelCache::fields() const {
+  return *static_cast<const Fields*>(stored_fields());
+}
+
+const OperationGraph& KernelCache::operation_graph() const { return fields().operation_graph; }
+
+bool KernelCache::is_enginecfg_kernel_cached(const EngineConfig& other) const {
+  return detail::ask(*this, Name::kernel_cache_is_enginecfg_kernel_cached, other);
+}
+
+std::string KernelCache::json_representation() const {
+  return detail::read_value<std::string>(*this, Name::kernel_cache_json_representation);
 }
 
 namespace {

@@ -149,8 +149,8 @@ class OperationGraph : public Descriptor {
   [[nodiscard]] const List<Operation>& ops() const;
   [[nodiscard]] std::optional<HandleRef> handle() const;
   [[nodiscard]] std::optional<bool> is_dynamic_shape_enabled() const;
+  [[nodiscard]] bool is_same_topology(const OperationGraph& other) const;
   [[nodiscard]] std::int64_t engine_global_count() const;
-  [[nodiscard]] bool is_same_topology() const;
 };
 
 struct OperationGraphFields {
@@ -432,29 +432,6 @@ struct EngineFields {
   std::vector<UntypedAttribute> untyped = {};
 };
 
-struct KernelCacheFields;
-
-/// Compiled kernels, shared by the plans of graphs that differ in their shapes alone.
-///
-/// A `CUDNN_BACKEND_KERNEL_CACHE_DESCRIPTOR`.
-class KernelCache : public Descriptor {
- public:
-  using Fields = KernelCacheFields;
-
-  explicit KernelCache(Fields fields);
-
-  [[nodiscard]] const Fields& fields() const;
-  [[nodiscard]] const OperationGraph& operation_graph() const;
-  [[nodiscard]] bool is_enginecfg_kernel_cached() const;
-  [[nodiscard]] std::string json_representation() const;
-};
-
-struct KernelCacheFields {
-  OperationGraph operation_graph;
-  std::string json_representation = {};
-  std::vector<UntypedAttribute> untyped = {};
-};
-
 struct EngineConfigFields;
 
 /// An engine with values for its knobs.
@@ -509,6 +486,29 @@ struct EngineHeuristicsFields {
   BackendHeurMode mode = BackendHeurMode::a;
   std::optional<std::int32_t> sm_count_target = {};
   std::optional<DeviceProperties> device_properties = {};
+  std::vector<UntypedAttribute> untyped = {};
+};
+
+struct KernelCacheFields;
+
+/// Compiled kernels, shared by the plans of graphs that differ in their shapes alone.
+///
+/// A `CUDNN_BACKEND_KERNEL_CACHE_DESCRIPTOR`.
+class KernelCache : public Descriptor {
+ public:
+  using Fields = KernelCacheFields;
+
+  explicit KernelCache(Fields fields);
+
+  [[nodiscard]] const Fields& fields() const;
+  [[nodiscard]] const OperationGraph& operation_graph() const;
+  [[nodiscard]] bool is_enginecfg_kernel_cached(const EngineConfig& other) const;
+  [[nodiscard]] std::string json_representation() const;
+};
+
+struct KernelCacheFields {
+  OperationGraph operation_graph;
+  std::string json_representation = {};
   std::vector<UntypedAttribute> untyped = {};
 };
 

@@ -12,6 +12,11 @@ std::size_t read_into(const graph::Descriptor& owner, BackendAttributeName name,
   return std::min(room, narrow<std::size_t>(count));
 }
 
+bool ask(const graph::Descriptor& owner, BackendAttributeName name, const graph::Descriptor& other) {
+  cudnnBackendDescriptor_t native = other.untyped().native();
+  return read_into(owner, name, 1, static_cast<void*>(&native)) > 0;
+}
+
 std::size_t room_for_list(const graph::Descriptor& owner, BackendAttributeName name) {
   // Those lists have at most one entry for each type of knob.
   const std::size_t count = owner.element_count(name);

@@ -11,6 +11,9 @@ namespace cudnnpp::detail {
 std::size_t read_into(const graph::Descriptor& owner, BackendAttributeName name, std::size_t room,
                       void* elements);
 
+/// For an attribute that is a question about another descriptor, answered in the count.
+bool ask(const graph::Descriptor& owner, BackendAttributeName name, const graph::Descriptor& other);
+
 /// Enough room for a list. cuDNN answers 0 when asked for the length of some.
 std::size_t room_for_list(const graph::Descriptor& owner, BackendAttributeName name);
 
