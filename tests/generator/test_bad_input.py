@@ -7,6 +7,8 @@ import pytest
 
 WARP = "cudnnStatus_t cudnnWarp(const cudnnTensorDescriptor_t xDesc, int n, void *extra);\n"
 TABLE = "[functions.cudnnWarp.parameters]\n"
+GROUP = '[groups.Warp]\ndoc = ""\nvariable = "warp"\n'
+SETTING = 'settings.n = { c_type = "int", default = "1" }'
 
 
 @pytest.fixture
@@ -118,6 +120,14 @@ def test_a_missing_annotation_file(work, refused):
         (TABLE + 'extra = { role = "computed", value = "m" }', "m is not a parameter"),
         (TABLE + 'extra = { role = "opaque", meaning = "", name = "a b" }', "should match"),
         ('topic = { name = "t", title = "T", order = 1, match = "(" }', "regular expression"),
+        (
+            'topic = { name = "error", title = "T", order = 999, match = "Scale" }',
+            "error.hpp is taken",
+        ),
+        ("data_types.CUDNN_DATA_FLOAT = { bits = -1 }", "bits: Input should be greater than 0"),
+        ('support.last_eror = ["cudnnGetVersion"]', "last_eror"),
+        (GROUP + 'anchor = "cudnnDataType_t"\nsettings = {}', "at least 1 item"),
+        (GROUP + f'anchor = "cudnnTypo_t"\n{SETTING}', "has no cudnnTypo_t"),
     ],
 )
 def test_a_faulty_annotation(work, refused, content, cause):

@@ -84,6 +84,15 @@ def test_an_annotation_overrules_a_rule(work):
     assert str(warp.checked.parameters[-1]) == "std::optional<ConstBufferRef> input"
 
 
+def test_an_annotation_changes_only_the_keys_that_it_gives(work):
+    api = work.api(annotations='descriptors.cudnnTensorDescriptor_t.doc = "Mine."')
+    tensor = next(d for t in api.topics for d in t.descriptors if d.name == "TensorDescriptor")
+    assert (tensor.doc, [each.name for each in tensor.settings]) == (
+        "Mine.",
+        ["data_type", "shape"],
+    )
+
+
 def enum_names(c_name, enumerators):
     members = tuple(c.Enumerator(name, value) for value, name in enumerate(enumerators))
     return [each.name for each in bind_enum(c.Enum(c_name, members), None).enumerators]
