@@ -10,10 +10,6 @@
 #include "layer.hpp"
 #include "support/errors.hpp"
 
-// With no CUDA driver, cuDNN's attempts to create a cuBLASLt handle leak inside that library.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-extern "C" const char* __lsan_default_suppressions() { return "leak:libcublasLt.so"; }
-
 namespace cudnnpp::graph {
 namespace {
 
