@@ -6,6 +6,7 @@
 #include <cuda_fp16.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cudnnpp/cudnnpp.hpp>
@@ -13,6 +14,7 @@
 #include <fstream>
 #include <functional>
 #include <iostream>
+#include <tuple>
 
 #ifdef CUDNNPP_HAS_BACKEND_EXECUTE
 

@@ -163,7 +163,8 @@ template <class Value, class... Told>
     if constexpr (std::same_as<Value, FilterDescriptor>) {
       owner = detail::create_filter_descriptor();
     }
-    if (get_fused_ops_const_param_pack_attribute(pack, label.label, owner.get())) return std::nullopt;
+    const bool is_null = get_fused_ops_const_param_pack_attribute(pack, label.label, owner.get());
+    if (is_null) return std::nullopt;
     Value descriptor = Value::adopt(owner.get(), told...);
     owner.release();
     return descriptor;
@@ -171,7 +172,8 @@ template <class Value, class... Told>
 }
 
 /// A device pointer, which is not checked.
-inline void set(FusedOpsVariantParamPack& pack, VariantLabel<void*> label, ConstRawPointer pointer) {
+inline void set(FusedOpsVariantParamPack& pack, VariantLabel<void*> label,
+                ConstRawPointer pointer) {
   set_fused_ops_variant_param_pack_attribute(pack, label.label, const_cast<void*>(pointer.get()));
 }
 

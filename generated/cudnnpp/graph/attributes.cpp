@@ -953,50 +953,94 @@ const AttributeInfo& attribute_info(BackendAttributeName name) {
 
 const char* class_name(BackendDescriptorType kind) noexcept {
   switch (kind) {
-    case Kind::pointwise_descriptor: return "Pointwise";
-    case Kind::convolution_descriptor: return "Convolution";
-    case Kind::deviceprop_descriptor: return "DeviceProperties";
-    case Kind::knob_info_descriptor: return "KnobInfo";
-    case Kind::layout_info_descriptor: return "LayoutInfo";
-    case Kind::operationgraph_descriptor: return "OperationGraph";
-    case Kind::intermediate_info_descriptor: return "IntermediateInfo";
-    case Kind::knob_choice_descriptor: return "KnobChoice";
-    case Kind::tensor_descriptor: return "Tensor";
-    case Kind::variant_pack_descriptor: return "VariantPack";
-    case Kind::matmul_descriptor: return "Matmul";
-    case Kind::reduction_descriptor: return "Reduction";
-    case Kind::resample_descriptor: return "Resample";
-    case Kind::rng_descriptor: return "Rng";
-    case Kind::engine_descriptor: return "Engine";
-    case Kind::operation_convolution_forward_descriptor: return "ConvolutionForwardOp";
-    case Kind::operation_convolution_backward_filter_descriptor: return "ConvolutionBackwardFilterOp";
-    case Kind::operation_convolution_backward_data_descriptor: return "ConvolutionBackwardDataOp";
-    case Kind::operation_pointwise_descriptor: return "PointwiseOp";
-    case Kind::operation_gen_stats_descriptor: return "GenStatsOp";
-    case Kind::operation_bn_finalize_statistics_descriptor: return "BnFinalizeStatisticsOp";
-    case Kind::operation_bn_bwd_weights_descriptor: return "BnBwdWeightsOp";
-    case Kind::operation_concat_descriptor: return "ConcatOp";
-    case Kind::operation_signal_descriptor: return "SignalOp";
-    case Kind::operation_norm_forward_descriptor: return "NormForwardOp";
-    case Kind::operation_norm_backward_descriptor: return "NormBackwardOp";
-    case Kind::operation_reshape_descriptor: return "ReshapeOp";
-    case Kind::operation_paged_cache_load_descriptor: return "PagedCacheLoadOp";
-    case Kind::operation_block_scale_quantize_descriptor: return "BlockScaleQuantizeOp";
-    case Kind::operation_block_scale_dequantize_descriptor: return "BlockScaleDequantizeOp";
-    case Kind::operation_expand_band_matrix_descriptor: return "ExpandBandMatrixOp";
-    case Kind::operation_contract_band_matrix_descriptor: return "ContractBandMatrixOp";
-    case Kind::operation_sdpa_fwd_descriptor: return "SdpaFwdOp";
-    case Kind::operation_moe_grouped_matmul_descriptor: return "MoeGroupedMatmulOp";
-    case Kind::operation_sdpa_bwd_descriptor: return "SdpaBwdOp";
-    case Kind::operation_matmul_descriptor: return "MatmulOp";
-    case Kind::operation_reduction_descriptor: return "ReductionOp";
-    case Kind::operation_resample_fwd_descriptor: return "ResampleFwdOp";
-    case Kind::operation_resample_bwd_descriptor: return "ResampleBwdOp";
-    case Kind::operation_rng_descriptor: return "RngOp";
-    case Kind::enginecfg_descriptor: return "EngineConfig";
-    case Kind::engineheur_descriptor: return "EngineHeuristics";
-    case Kind::kernel_cache_descriptor: return "KernelCache";
-    case Kind::execution_plan_descriptor: return "ExecutionPlan";
+    case Kind::pointwise_descriptor:
+      return "Pointwise";
+    case Kind::convolution_descriptor:
+      return "Convolution";
+    case Kind::deviceprop_descriptor:
+      return "DeviceProperties";
+    case Kind::knob_info_descriptor:
+      return "KnobInfo";
+    case Kind::layout_info_descriptor:
+      return "LayoutInfo";
+    case Kind::operationgraph_descriptor:
+      return "OperationGraph";
+    case Kind::intermediate_info_descriptor:
+      return "IntermediateInfo";
+    case Kind::knob_choice_descriptor:
+      return "KnobChoice";
+    case Kind::tensor_descriptor:
+      return "Tensor";
+    case Kind::variant_pack_descriptor:
+      return "VariantPack";
+    case Kind::matmul_descriptor:
+      return "Matmul";
+    case Kind::reduction_descriptor:
+      return "Reduction";
+    case Kind::resample_descriptor:
+      return "Resample";
+    case Kind::rng_descriptor:
+      return "Rng";
+    case Kind::engine_descriptor:
+      return "Engine";
+    case Kind::operation_convolution_forward_descriptor:
+      return "ConvolutionForwardOp";
+    case Kind::operation_convolution_backward_filter_descriptor:
+      return "ConvolutionBackwardFilterOp";
+    case Kind::operation_convolution_backward_data_descriptor:
+      return "ConvolutionBackwardDataOp";
+    case Kind::operation_pointwise_descriptor:
+      return "PointwiseOp";
+    case Kind::operation_gen_stats_descriptor:
+      return "GenStatsOp";
+    case Kind::operation_bn_finalize_statistics_descriptor:
+      return "BnFinalizeStatisticsOp";
+    case Kind::operation_bn_bwd_weights_descriptor:
+      return "BnBwdWeightsOp";
+    case Kind::operation_concat_descriptor:
+      return "ConcatOp";
+    case Kind::operation_signal_descriptor:
+      return "SignalOp";
+    case Kind::operation_norm_forward_descriptor:
+      return "NormForwardOp";
+    case Kind::operation_norm_backward_descriptor:
+      return "NormBackwardOp";
+    case Kind::operation_reshape_descriptor:
+      return "ReshapeOp";
+    case Kind::operation_paged_cache_load_descriptor:
+      return "PagedCacheLoadOp";
+    case Kind::operation_block_scale_quantize_descriptor:
+      return "BlockScaleQuantizeOp";
+    case Kind::operation_block_scale_dequantize_descriptor:
+      return "BlockScaleDequantizeOp";
+    case Kind::operation_expand_band_matrix_descriptor:
+      return "ExpandBandMatrixOp";
+    case Kind::operation_contract_band_matrix_descriptor:
+      return "ContractBandMatrixOp";
+    case Kind::operation_sdpa_fwd_descriptor:
+      return "SdpaFwdOp";
+    case Kind::operation_moe_grouped_matmul_descriptor:
+      return "MoeGroupedMatmulOp";
+    case Kind::operation_sdpa_bwd_descriptor:
+      return "SdpaBwdOp";
+    case Kind::operation_matmul_descriptor:
+      return "MatmulOp";
+    case Kind::operation_reduction_descriptor:
+      return "ReductionOp";
+    case Kind::operation_resample_fwd_descriptor:
+      return "ResampleFwdOp";
+    case Kind::operation_resample_bwd_descriptor:
+      return "ResampleBwdOp";
+    case Kind::operation_rng_descriptor:
+      return "RngOp";
+    case Kind::enginecfg_descriptor:
+      return "EngineConfig";
+    case Kind::engineheur_descriptor:
+      return "EngineHeuristics";
+    case Kind::kernel_cache_descriptor:
+      return "KernelCache";
+    case Kind::execution_plan_descriptor:
+      return "ExecutionPlan";
   }
   return "Descriptor";
 }

@@ -64,7 +64,8 @@ Slot slot_for(const Operand& operand, const Binding& binding, int device) {
   if (operand.is_written && !binding.is_writable) {
     refuse(operand.name, "is written, and its buffer is const");
   }
-  const Extent extent{operand.data_type, std::max<std::size_t>(operand.bytes, 1), operand.alignment};
+  const std::size_t bytes = std::max<std::size_t>(operand.bytes, 1);
+  const Extent extent{operand.data_type, bytes, operand.alignment};
   detail::Checks(function, device).fits(operand.name.c_str(), *binding.buffer, extent);
   return {.address = binding.buffer->data()};
 }

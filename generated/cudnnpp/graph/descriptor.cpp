@@ -15,7 +15,9 @@ cudnnBackendDescriptor_t Descriptor::native() const noexcept {
 
 BackendDescriptorType Descriptor::kind() const { return GraphAccess::node(*this)->kind; }
 
-const BackendDescriptor& Descriptor::untyped() const { return GraphAccess::node(*this)->descriptor; }
+const BackendDescriptor& Descriptor::untyped() const {
+  return GraphAccess::node(*this)->descriptor;
+}
 
 const void* Descriptor::stored_fields() const { return GraphAccess::node(*this)->fields.get(); }
 

@@ -12,7 +12,8 @@ std::size_t read_into(const graph::Descriptor& owner, BackendAttributeName name,
   return std::min(room, narrow<std::size_t>(count));
 }
 
-bool ask(const graph::Descriptor& owner, BackendAttributeName name, const graph::Descriptor& other) {
+bool ask(const graph::Descriptor& owner, BackendAttributeName name,
+         const graph::Descriptor& other) {
   cudnnBackendDescriptor_t native = other.untyped().native();
   return read_into(owner, name, 1, static_cast<void*>(&native)) > 0;
 }

@@ -23,7 +23,8 @@ std::string FieldPrinter::text_of(const std::string& value) {
 }
 
 std::string FieldPrinter::text_of(const graph::Fraction& value) {
-  return text_of(value.numerator) + (value.denominator == 1 ? "" : "/" + text_of(value.denominator));
+  const std::string below = value.denominator == 1 ? "" : "/" + text_of(value.denominator);
+  return text_of(value.numerator) + below;
 }
 
 std::string FieldPrinter::text_of(const graph::HandleRef& value) {
