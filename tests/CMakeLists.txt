@@ -21,3 +21,17 @@ endfunction()
 
 cudnnpp_add_tests(host)
 cudnnpp_add_tests(gpu)
+
+if(CUDNNPP_PYTHON)
+  cudnnpp_add_tests(stand_in)
+  set(script "${CMAKE_CURRENT_SOURCE_DIR}/stand_in/fake/make_stand_in.py")
+  add_custom_command(
+    OUTPUT cudnn_stand_in.cpp
+    COMMAND ${CUDNNPP_WITH_GENERATOR} "${CUDNNPP_PYTHON}" "${script}" cudnn_stand_in.cpp
+            "${CUDNN_INCLUDE_DIR}" ${CUDNNPP_CUDA_INCLUDE_DIRS}
+    DEPENDS "${script}" "${CUDNN_INCLUDE_DIR}/cudnn.h"
+    VERBATIM)
+  target_sources(cudnnpp_stand_in_tests PRIVATE cudnn_stand_in.cpp)
+  target_compile_definitions(cudnnpp_stand_in_tests PRIVATE CUDNNPP_REAL_CUDNN="${CUDNN_LIBRARY}")
+  target_link_libraries(cudnnpp_stand_in_tests PRIVATE ${CMAKE_DL_LIBS})
+endif()
