@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cudnnpp/detail/arithmetic.hpp>
 #include <cudnnpp/enums.hpp>
 #include <type_traits>
 
@@ -144,8 +145,17 @@ constexpr DataTypeInfo info_of(DataType type) noexcept {
 
 namespace detail {
 
+[[noreturn]] void raise_unknown_size(DataType type);
+
 /// The extent of `count` values. Throws if the type's size is unknown.
-Extent extent_of(DataType type, std::int64_t count);
+inline Extent extent_of(DataType type, std::int64_t count) {
+  const DataTypeInfo info = info_of(type);
+  if (info.bits == 0) raise_unknown_size(type);
+  const auto bits = static_cast<std::size_t>(multiply(count < 0 ? 0 : count, info.bits));
+  const auto size = static_cast<std::size_t>(info.bits < 8 ? 1 : info.bits / 8);
+  // No GPU load is wider than 16 bytes.
+  return {info.element_type, (bits + 7) / 8, size < 16 ? size : 16};
+}
 
 constexpr int lanes_of(DataType type) noexcept { return info_of(type).lanes; }
 

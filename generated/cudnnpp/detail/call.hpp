@@ -10,7 +10,7 @@ namespace cudnnpp::detail {
 /// A failed C call, while its cause is looked for.
 class Failure {
  public:
-  Failure(const char* function, cudnnStatus_t status);
+  [[gnu::cold]] Failure(const char* function, cudnnStatus_t status);
 
   /// Blames the buffer if `query` says that it needs more, and nothing is blamed yet.
   template <class Query>
@@ -72,11 +72,11 @@ class Call {
   }
 
  private:
-  [[noreturn]] void fail(cudnnStatus_t status) const;
-  [[noreturn]] void refuse(const char* argument, const char* problem) const;
-  [[noreturn]] void refuse(const char* argument, const char* problem, const char* relation,
+  [[noreturn, gnu::cold]] void fail(cudnnStatus_t status) const;
+  [[noreturn, gnu::cold]] void refuse(const char* argument, const char* problem) const;
+  [[noreturn, gnu::cold]] void refuse(const char* argument, const char* problem, const char* relation,
                            double bound, double given) const;
-  [[noreturn]] void refuse_length(const char* argument, const char* relation, std::int64_t needed,
+  [[noreturn, gnu::cold]] void refuse_length(const char* argument, const char* relation, std::int64_t needed,
                                   std::size_t given) const;
 
   const char* function_;

@@ -18,19 +18,20 @@ std::string contents_text(DataType type, std::size_t bytes) {
 
 }  // namespace
 
-void Checks::refuse(const char* argument, ConstBufferRef buffer, const Extent& extent) const {
-  if (buffer.data_type() != extent.element_type) {
+void Checks::refuse(const char* argument, const void* data, std::size_t bytes, int device,
+                    DataType type, const Extent& extent) const {
+  if (type != extent.element_type) {
     raise_in(function_, {.argument = argument,
                          .problem = "has the wrong element type",
                          .needed = contents_text(extent.element_type, extent.bytes),
-                         .given = contents_text(buffer.data_type(), buffer.size_in_bytes())});
+                         .given = contents_text(type, bytes)});
   }
-  holds(argument, buffer.size_in_bytes(), extent.bytes);
-  if (reaches(buffer)) raise_in(function_, misaligned(argument, buffer.data(), extent.alignment));
+  holds(argument, bytes, extent.bytes);
+  if (reaches(device)) raise_in(function_, misaligned(argument, data, extent.alignment));
   raise_in(function_, {.argument = argument,
                        .problem = "is on another GPU than the handle",
                        .needed = "GPU " + std::to_string(device_),
-                       .given = "GPU " + std::to_string(buffer.device())});
+                       .given = "GPU " + std::to_string(device)});
 }
 
 void Checks::refuse_short(const char* argument, std::size_t needed, std::size_t given) const {

@@ -19,36 +19,42 @@ class Checks {
 
   [[nodiscard]] const char* function() const noexcept { return function_; }
 
-  void fits(const char* argument, ConstBufferRef buffer, const Extent& extent) const {
+  template <class Buffer>
+  void fits(const char* argument, const Buffer& buffer, const Extent& extent) const {
     const auto address = reinterpret_cast<std::uintptr_t>(buffer.data());
     if (buffer.data_type() != extent.element_type || buffer.size_in_bytes() < extent.bytes ||
-        (address & (extent.alignment - 1)) != 0 || !reaches(buffer)) {
-      refuse(argument, buffer, extent);
+        (address & (extent.alignment - 1)) != 0 || !reaches(buffer.device())) [[unlikely]] {
+      // Passed in parts, or the compiler would copy the buffer to the stack ahead of every test.
+      refuse(argument, buffer.data(), buffer.size_in_bytes(), buffer.device(), buffer.data_type(),
+             extent);
     }
   }
 
-  template <class Descriptor>
-  void tensor(const char* argument, ConstBufferRef buffer, const Descriptor& descriptor) const {
+  template <class Buffer, class Descriptor>
+  void tensor(const char* argument, const Buffer& buffer, const Descriptor& descriptor) const {
     fits(argument, buffer, descriptor.extent());
   }
 
-  template <class Descriptor>
-  void tensor(const char* argument, ConstBufferRef buffer, OptionalRef<Descriptor> descriptor) const {
+  template <class Buffer, class Descriptor>
+  void tensor(const char* argument, const Buffer& buffer, OptionalRef<Descriptor> descriptor) const {
     if (!descriptor) refuse_undescribed(argument);
     fits(argument, buffer, descriptor->extent());
   }
 
-  void array(const char* argument, ConstBufferRef buffer, DataType type, std::int64_t count) const {
+  template <class Buffer>
+  void array(const char* argument, const Buffer& buffer, DataType type, std::int64_t count) const {
     fits(argument, buffer, extent_of(type, count));
   }
 
   /// Memory of any type.
-  void space(const char* argument, ConstBufferRef buffer) const {
+  template <class Buffer>
+  void space(const char* argument, const Buffer& buffer) const {
     fits(argument, buffer, {buffer.data_type(), 0, space_alignment});
   }
 
   /// Memory of that type, or of raw bytes.
-  void space(const char* argument, ConstBufferRef buffer, DataType type) const {
+  template <class Buffer>
+  void space(const char* argument, const Buffer& buffer, DataType type) const {
     fits(argument, buffer, {buffer.data_type() == raw_bytes ? raw_bytes : type, 0, space_alignment});
   }
 
@@ -57,13 +63,14 @@ class Checks {
   }
 
  private:
-  [[nodiscard]] bool reaches(ConstBufferRef buffer) const noexcept {
-    return buffer.device() == device_ || buffer.device() == any_device;
+  [[nodiscard]] bool reaches(int device) const noexcept {
+    return device == device_ || device == any_device;
   }
 
-  [[noreturn]] void refuse(const char* argument, ConstBufferRef buffer, const Extent& extent) const;
-  [[noreturn]] void refuse_short(const char* argument, std::size_t needed, std::size_t given) const;
-  [[noreturn]] void refuse_undescribed(const char* argument) const;
+  [[noreturn, gnu::cold]] void refuse(const char* argument, const void* data, std::size_t bytes, int device,
+                           DataType type, const Extent& extent) const;
+  [[noreturn, gnu::cold]] void refuse_short(const char* argument, std::size_t needed, std::size_t given) const;
+  [[noreturn, gnu::cold]] void refuse_undescribed(const char* argument) const;
 
   const char* function_;
   int device_;
@@ -82,8 +89,12 @@ Void* address(const std::optional<BasicBufferRef<Void>>& buffer) noexcept {
 /// The size of the smallest of the buffers. One that is left out has none.
 template <class... Buffers>
 std::size_t bytes(const Buffers&... buffers) noexcept {
-  const auto size = [](const std::optional<ConstBufferRef>& buffer) {
-    return buffer ? buffer->size_in_bytes() : 0;
+  const auto size = [](const auto& buffer) -> std::size_t {
+    if constexpr (requires { buffer.has_value(); }) {
+      return buffer ? buffer->size_in_bytes() : 0;
+    } else {
+      return buffer.size_in_bytes();
+    }
   };
   return std::min({size(buffers)...});
 }

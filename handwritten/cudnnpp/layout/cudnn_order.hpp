@@ -29,12 +29,6 @@ inline constexpr int usual_rank = 4;
 /// No release before 9 takes a descriptor with fewer.
 inline constexpr int lowest_rank = 3;
 
-/// Where the dimension that cuDNN calls `axis` is among a shape's.
-constexpr std::size_t memory_axis(Layout layout, int rank, int axis) noexcept {
-  if (layout == Layout::channels_last && axis > 0) axis = axis == 1 ? rank - 1 : axis - 1;
-  return static_cast<std::size_t>(axis);
-}
-
 // What the classic descriptors are written and read with. They count in 32 bits.
 
 List<int> cudnn_dims(const Shape& shape, int min_rank);

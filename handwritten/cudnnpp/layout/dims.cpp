@@ -6,14 +6,11 @@ namespace cudnnpp {
 
 static_assert(Dims::capacity > dim_max);
 
-void Dims::push_back(Dim value) {
-  if (size_ == capacity) {
-    detail::raise({.argument = "dims",
-                   .problem = "has too many entries",
-                   .needed = "at most " + std::to_string(dim_max),
-                   .given = "more than " + std::to_string(capacity)});
-  }
-  values_[size_++] = value.value();
+void Dims::raise_too_many() {
+  detail::raise({.argument = "dims",
+                 .problem = "has too many entries",
+                 .needed = "at most " + std::to_string(dim_max),
+                 .given = "more than " + std::to_string(capacity)});
 }
 
 std::string to_string(const Dims& dims) {

@@ -43,7 +43,10 @@ class Dims {
     for (const auto value : values) push_back(value);
   }
 
-  void push_back(Dim value);
+  void push_back(Dim value) {
+    if (size_ == capacity) raise_too_many();
+    values_[size_++] = value.value();
+  }
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
@@ -56,6 +59,8 @@ class Dims {
   friend bool operator==(const Dims&, const Dims&) = default;
 
  private:
+  [[noreturn]] static void raise_too_many();
+
   std::array<std::int64_t, capacity> values_{};
   std::size_t size_ = 0;
 };

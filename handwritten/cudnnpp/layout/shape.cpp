@@ -78,22 +78,6 @@ Shape Shape::with_strides(const Dims& strides) const {
   return shape;
 }
 
-std::int64_t Shape::channels() const noexcept {
-  return rank() < 2 ? 1 : dims_[detail::memory_axis(layout_, rank(), 1)] * lanes();
-}
-
-std::int64_t Shape::lanes() const noexcept {
-  return layout_ == Layout::vectorized ? dims_[dims_.size() - 1] : 1;
-}
-
-Dims Shape::spatial() const {
-  Dims spatial;
-  for (int axis = 2; axis < rank(); ++axis) {
-    spatial.push_back(dims_[detail::memory_axis(layout_, rank(), axis)]);
-  }
-  return spatial;
-}
-
 std::int64_t Shape::element_count() const noexcept { return detail::product(dims_); }
 
 std::int64_t Shape::span() const noexcept {

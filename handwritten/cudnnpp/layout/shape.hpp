@@ -53,6 +53,33 @@ class Shape {
   Dims strides_;
 };
 
+namespace detail {
+
+/// Where the dimension that cuDNN calls `axis` is among a shape's.
+constexpr std::size_t memory_axis(Layout layout, int rank, int axis) noexcept {
+  if (layout == Layout::channels_last && axis > 0) axis = axis == 1 ? rank - 1 : axis - 1;
+  return static_cast<std::size_t>(axis);
+}
+
+}  // namespace detail
+
+// Inline, since checks read these on every call.
+inline std::int64_t Shape::channels() const noexcept {
+  return rank() < 2 ? 1 : dims_[detail::memory_axis(layout_, rank(), 1)] * lanes();
+}
+
+inline std::int64_t Shape::lanes() const noexcept {
+  return layout_ == Layout::vectorized ? dims_[dims_.size() - 1] : 1;
+}
+
+inline Dims Shape::spatial() const {
+  Dims spatial;
+  for (int axis = 2; axis < rank(); ++axis) {
+    spatial.push_back(dims_[detail::memory_axis(layout_, rank(), axis)]);
+  }
+  return spatial;
+}
+
 inline Shape channels_first(const Dims& dims) { return {Layout::channels_first, dims}; }
 inline Shape channels_last(const Dims& dims) { return {Layout::channels_last, dims}; }
 
