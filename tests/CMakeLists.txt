@@ -3,7 +3,8 @@ include(GoogleTest)
 
 add_library(cudnnpp_test_options INTERFACE)
 target_include_directories(cudnnpp_test_options INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_options(cudnnpp_test_options INTERFACE -Wall -Wextra -Wpedantic)
+target_compile_options(cudnnpp_test_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>")
 target_link_libraries(cudnnpp_test_options INTERFACE cudnnpp::cudnnpp GTest::gtest GTest::gmock)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cpp)
@@ -34,4 +35,48 @@ if(CUDNNPP_PYTHON)
   target_sources(cudnnpp_stand_in_tests PRIVATE cudnn_stand_in.cpp)
   target_compile_definitions(cudnnpp_stand_in_tests PRIVATE CUDNNPP_REAL_CUDNN="${CUDNN_LIBRARY}")
   target_link_libraries(cudnnpp_stand_in_tests PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
+find_program(CUDNNPP_COMPUTE_SANITIZER compute-sanitizer)
+if(CUDNNPP_COMPUTE_SANITIZER)
+  add_test(NAME gpu_memcheck
+           COMMAND "${CMAKE_COMMAND}" "-DSANITIZER=${CUDNNPP_COMPUTE_SANITIZER}"
+                   "-DTESTS=$<TARGET_FILE:cudnnpp_gpu_tests>"
+                   -P "${CMAKE_CURRENT_SOURCE_DIR}/gpu/memcheck.cmake")
+  set_tests_properties(gpu_memcheck PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "SKIPPED: no GPU")
+endif()
+
+# For the next two, compiling is the test.
+add_library(cudnnpp_deprecation_test OBJECT opt_in/deprecation.cpp)
+target_compile_definitions(cudnnpp_deprecation_test PRIVATE CUDNN_WARN_DEPRECATED)
+target_compile_options(cudnnpp_deprecation_test PRIVATE -Wall -Wextra -Wpedantic -Werror)
+target_link_libraries(cudnnpp_deprecation_test PRIVATE cudnnpp::cudnnpp)
+
+# The manual is written for cuDNN 9, and shows the opt-in headers.
+find_path(CUDNNPP_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+if(CUDNN_VERSION VERSION_GREATER_EQUAL 9.19 AND CUDNNPP_DLPACK_INCLUDE_DIR)
+  file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+  add_library(cudnnpp_docs_test OBJECT)
+  target_link_libraries(cudnnpp_docs_test PRIVATE cudnnpp::cudnnpp)
+  set(script "${CMAKE_CURRENT_SOURCE_DIR}/docs/extract.cmake")
+  foreach(page IN LISTS pages)
+    cmake_path(GET page STEM name)
+    add_custom_command(
+      OUTPUT docs/${name}.cpp
+      COMMAND "${CMAKE_COMMAND}" "-DPAGE=${page}" -DOUTPUT=docs/${name}.cpp -P "${script}"
+      DEPENDS "${page}" "${script}"
+      VERBATIM)
+    target_sources(cudnnpp_docs_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/docs/${name}.cpp")
+  endforeach()
+endif()
+
+# Thrust's vectors need nvcc, which nothing else here does.
+option(CUDNNPP_TEST_THRUST "Build the test of cudnnpp/thrust.hpp with nvcc" OFF)
+if(CUDNNPP_TEST_THRUST)
+  enable_language(CUDA)
+  add_executable(cudnnpp_thrust_test opt_in/thrust_test.cu)
+  target_compile_features(cudnnpp_thrust_test PRIVATE cuda_std_20)
+  target_link_libraries(cudnnpp_thrust_test PRIVATE cudnnpp_test_support GTest::gtest_main)
+  add_test(NAME gpu_thrust COMMAND cudnnpp_thrust_test)
+  set_tests_properties(gpu_thrust PROPERTIES LABELS gpu)
 endif()

@@ -386,7 +386,7 @@ AttnDescriptor AttnDescriptor::adopt(cudnnAttnDescriptor_t self) {
 }
 
 Released<cudnnAttnDescriptor_t> AttnDescriptor::release() {
-  auto dependencies = std::make_shared<const Settings>(settings_);
+  auto dependencies = detail::keep_all(settings_);
   return {AttnDescriptor(std::move(*this)).owner_.release(), std::move(dependencies)};
 }
 
@@ -520,6 +520,10 @@ void multi_head_attn_forward(
   call.length_at_least(
       "hi_win_idx", hi_win_idx.size(),
       (curr_idx < 0) ? q_desc.time_steps() : detail::sum(curr_idx, 1));
+  call.data_type("q_desc", q_desc.data_type(), attn_desc.data_type());
+  call.data_type("k_desc", k_desc.data_type(), attn_desc.data_type());
+  call.data_type("v_desc", v_desc.data_type(), attn_desc.data_type());
+  call.data_type("o_desc", o_desc.data_type(), attn_desc.data_type());
   const cudnnStatus_t status = cudnnMultiHeadAttnForward(
       call.live("handle", handle.native()),
       call.live("attn_desc", attn_desc.native()),
@@ -611,6 +615,10 @@ void multi_head_attn_backward_data(
   const detail::Call call("cudnnMultiHeadAttnBackwardData");
   call.length_at_least("lo_win_idx", lo_win_idx.size(), dq_desc.time_steps());
   call.length_at_least("hi_win_idx", hi_win_idx.size(), dq_desc.time_steps());
+  call.data_type("do_desc", do_desc.data_type(), attn_desc.data_type());
+  call.data_type("dq_desc", dq_desc.data_type(), attn_desc.data_type());
+  call.data_type("dk_desc", dk_desc.data_type(), attn_desc.data_type());
+  call.data_type("dv_desc", dv_desc.data_type(), attn_desc.data_type());
   const cudnnStatus_t status = cudnnMultiHeadAttnBackwardData(
       call.live("handle", handle.native()),
       call.live("attn_desc", attn_desc.native()),
@@ -657,15 +665,29 @@ void multi_head_attn_backward_weights(
     const Handle& handle, const AttnDescriptor& attn_desc, WgradMode add_grad,
     const SeqDataDescriptor& q_desc, ConstBufferRef queries, const SeqDataDescriptor& k_desc,
     ConstBufferRef keys, const SeqDataDescriptor& v_desc, ConstBufferRef values,
-    const SeqDataDescriptor& do_desc, ConstBufferRef dout, std::optional<ConstBufferRef> weights,
+    const SeqDataDescriptor& do_desc, ConstBufferRef dout, ConstBufferRef weights,
     BufferRef dweights, std::optional<BufferRef> workspace, BufferRef reserve_space) {
   const detail::Checks check("cudnnMultiHeadAttnBackwardWeights", handle.device());
   check.tensor("queries", queries, q_desc);
   check.tensor("keys", keys, k_desc);
   check.tensor("values", values, v_desc);
   check.tensor("dout", dout, do_desc);
-  if (weights) check.space("weights", *weights, attn_desc.data_type());
+  check.space("weights", weights, attn_desc.data_type());
+  const auto weights_key = detail::fingerprint(check.function(), "weights", attn_desc);
+  check.holds(
+      "weights", detail::bytes(weights),
+      handle.sizes().get(
+          weights_key,
+          [&] {
+              return get_multi_head_attn_buffers(handle, attn_desc, false).weight_size_in_bytes;}));
   check.space("dweights", dweights, attn_desc.data_type());
+  const auto dweights_key = detail::fingerprint(check.function(), "dweights", attn_desc);
+  check.holds(
+      "dweights", detail::bytes(dweights),
+      handle.sizes().get(
+          dweights_key,
+          [&] {
+              return get_multi_head_attn_buffers(handle, attn_desc, false).weight_size_in_bytes;}));
   if (workspace) check.space("workspace", *workspace);
   check.space("reserve_space", reserve_space);
   multi_head_attn_backward_weights(
@@ -684,6 +706,10 @@ void multi_head_attn_backward_weights(
     ConstRawPointer weights, RawPointer dweights, std::size_t workspace_size_in_bytes,
     RawPointer workspace, std::size_t reserve_space_size_in_bytes, RawPointer reserve_space) {
   const detail::Call call("cudnnMultiHeadAttnBackwardWeights");
+  call.data_type("q_desc", q_desc.data_type(), attn_desc.data_type());
+  call.data_type("k_desc", k_desc.data_type(), attn_desc.data_type());
+  call.data_type("v_desc", v_desc.data_type(), attn_desc.data_type());
+  call.data_type("do_desc", do_desc.data_type(), attn_desc.data_type());
   const cudnnStatus_t status = cudnnMultiHeadAttnBackwardWeights(
       call.live("handle", handle.native()),
       call.live("attn_desc", attn_desc.native()),

@@ -11,6 +11,9 @@ CUDNNPP_ALLOW_DEPRECATED_BEGIN
 
 namespace cudnnpp {
 
+class SeqDataDescriptor;
+class AttnDescriptor;
+
 /// The settings of a `SeqDataDescriptor`.
 struct SeqDataSettings {
   DataType data_type = DataType::float32;
@@ -316,7 +319,7 @@ void multi_head_attn_backward_data(
 /// - `keys` (in): `k_desc.data_type`, `k_desc.size_in_bytes` bytes.
 /// - `values` (in): `v_desc.data_type`, `v_desc.size_in_bytes` bytes.
 /// - `dout` (in): `do_desc.data_type`, `do_desc.size_in_bytes` bytes.
-/// - `weights` (in; optional): `attn_desc.data_type` or bytes,
+/// - `weights` (in): `attn_desc.data_type` or bytes,
 ///   `get_multi_head_attn_buffers(...).weight_size_in_bytes` bytes.
 /// - `dweights` (out): `attn_desc.data_type` or bytes,
 ///   `get_multi_head_attn_buffers(...).weight_size_in_bytes` bytes.
@@ -328,7 +331,7 @@ void multi_head_attn_backward_weights(
     const Handle& handle, const AttnDescriptor& attn_desc, WgradMode add_grad,
     const SeqDataDescriptor& q_desc, ConstBufferRef queries, const SeqDataDescriptor& k_desc,
     ConstBufferRef keys, const SeqDataDescriptor& v_desc, ConstBufferRef values,
-    const SeqDataDescriptor& do_desc, ConstBufferRef dout, std::optional<ConstBufferRef> weights,
+    const SeqDataDescriptor& do_desc, ConstBufferRef dout, ConstBufferRef weights,
     BufferRef dweights, std::optional<BufferRef> workspace, BufferRef reserve_space);
 
 /// The same with raw device pointers, which are not checked.

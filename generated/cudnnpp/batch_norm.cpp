@@ -224,7 +224,28 @@ void batch_normalization_forward_training_ex(
   if (result_save_inv_variance) check.tensor(
       "result_save_inv_variance", *result_save_inv_variance, bn_scale_bias_mean_var_desc);
   if (workspace) check.space("workspace", *workspace);
+  const auto workspace_key = detail::fingerprint(
+      check.function(), "workspace", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
+      x_desc, z_desc, y_desc, bn_scale_bias_mean_var_desc, activation_desc);
+  check.holds(
+      "workspace", detail::bytes(workspace),
+      handle.sizes().get(
+          workspace_key,
+          [&] {
+              return get_batch_normalization_forward_training_ex_workspace_size(
+                  handle, batch_norm, x_desc, z_desc, y_desc, bn_scale_bias_mean_var_desc,
+                  activation_desc);}));
   if (reserve_space) check.space("reserve_space", *reserve_space);
+  const auto reserve_space_key = detail::fingerprint(
+      check.function(), "reserve_space", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
+      activation_desc, x_desc);
+  check.holds(
+      "reserve_space", detail::bytes(reserve_space),
+      handle.sizes().get(
+          reserve_space_key,
+          [&] {
+              return get_batch_normalization_training_ex_reserve_space_size(
+                  handle, batch_norm, activation_desc, x_desc);}));
   batch_normalization_forward_training_ex(
       handle, batch_norm, alpha, beta, x_desc, detail::address(x_data), z_desc,
       detail::address(z_data), y_desc, detail::address(y_data), bn_scale_bias_mean_var_desc,
@@ -379,7 +400,28 @@ void batch_normalization_backward_ex(
   if (saved_inv_variance) check.tensor(
       "saved_inv_variance", *saved_inv_variance, d_bn_scale_bias_desc);
   if (workspace) check.space("workspace", *workspace);
+  const auto workspace_key = detail::fingerprint(
+      check.function(), "workspace", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
+      x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_bn_scale_bias_desc, activation_desc);
+  check.holds(
+      "workspace", detail::bytes(workspace),
+      handle.sizes().get(
+          workspace_key,
+          [&] {
+              return get_batch_normalization_backward_ex_workspace_size(
+                  handle, batch_norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc,
+                  d_bn_scale_bias_desc, activation_desc);}));
   if (reserve_space) check.space("reserve_space", *reserve_space);
+  const auto reserve_space_key = detail::fingerprint(
+      check.function(), "reserve_space", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
+      activation_desc, x_desc);
+  check.holds(
+      "reserve_space", detail::bytes(reserve_space),
+      handle.sizes().get(
+          reserve_space_key,
+          [&] {
+              return get_batch_normalization_training_ex_reserve_space_size(
+                  handle, batch_norm, activation_desc, x_desc);}));
   batch_normalization_backward_ex(
       handle, batch_norm, alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff,
       x_desc, detail::address(x_data), y_desc, detail::address(y_data), dy_desc,

@@ -290,6 +290,8 @@ void ctc_loss(
   call.length("labels", labels.size(), detail::sum(label_lengths));
   call.length("label_lengths", label_lengths.size(), probs_desc.shape().channels());
   call.length("input_lengths", input_lengths.size(), probs_desc.shape().channels());
+  if (gradients_desc) call.data_type(
+      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
   call.require(
       "gradients", detail::present(gradients) || !detail::present(gradients_desc),
       "is required when present(gradients_desc)");
@@ -361,6 +363,8 @@ void ctc_loss_v8(
     OptionalRef<TensorDescriptor> gradients_desc, RawPointer gradients,
     std::size_t workspace_size_in_bytes, RawPointer workspace) {
   const detail::Call call("cudnnCTCLoss_v8");
+  if (gradients_desc) call.data_type(
+      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
   call.require(
       "gradients", detail::present(gradients) || !detail::present(gradients_desc),
       "is required when present(gradients_desc)");
@@ -397,6 +401,8 @@ std::size_t get_ctc_loss_workspace_size(
     HostArray<int> label_lengths, HostArray<int> input_lengths, CtcLossAlgo algo,
     const CtcLossDescriptor& ctc_loss_desc) {
   const detail::Call call("cudnnGetCTCLossWorkspaceSize");
+  if (gradients_desc) call.data_type(
+      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
   call.length("labels", labels.size(), detail::sum(label_lengths));
   call.length("label_lengths", label_lengths.size(), probs_desc.shape().channels());
   call.length("input_lengths", input_lengths.size(), probs_desc.shape().channels());
@@ -430,6 +436,8 @@ std::size_t get_ctc_loss_workspace_size_v8(
     const Handle& handle, CtcLossAlgo algo, const CtcLossDescriptor& ctc_loss_desc,
     const TensorDescriptor& probs_desc, OptionalRef<TensorDescriptor> gradients_desc) {
   const detail::Call call("cudnnGetCTCLossWorkspaceSize_v8");
+  if (gradients_desc) call.data_type(
+      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
   call.require(
       "probs_desc", probs_desc.rank() == 3, "must have rank 3: time steps, batch and alphabet");
   size_t size_in_bytes{};

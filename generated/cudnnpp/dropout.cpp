@@ -123,7 +123,7 @@ void DropoutDescriptor::set(
 }
 
 void DropoutDescriptor::remember(Settings settings) {
-  owner_.keep(std::make_shared<const Settings>(settings));
+  owner_.keep(detail::keep_all(settings));
   fingerprint_ = detail::fingerprint(settings.dropout, settings.seed, settings.states);
   settings_ = std::move(settings);
 }
@@ -144,7 +144,7 @@ DropoutDescriptor DropoutDescriptor::adopt(cudnnDropoutDescriptor_t self, const 
 }
 
 Released<cudnnDropoutDescriptor_t> DropoutDescriptor::release() {
-  auto dependencies = std::make_shared<const Settings>(settings_);
+  auto dependencies = detail::keep_all(settings_);
   return {DropoutDescriptor(std::move(*this)).owner_.release(), std::move(dependencies)};
 }
 

@@ -77,6 +77,10 @@ class FilterDescriptor {
   [[nodiscard]] Native exact_native() const noexcept {
     return exact_.get() != nullptr ? exact_.get() : native();
   }
+  /// The form with four, where the spatial dimensions can be merged, which softmax wants.
+  [[nodiscard]] Native flat_native() const noexcept {
+    return flat_.get() != nullptr ? flat_.get() : padded_native();
+  }
 
   /// Wraps `cudnnSetFilter4dDescriptor`, which cuDNN has deprecated.
   void set_4d(DataType data_type, TensorFormat format, int k, int c, int h, int w);
@@ -101,6 +105,7 @@ class FilterDescriptor {
   Extent extent_;
   detail::Owner<Native> padded_;
   detail::Owner<Native> exact_;
+  detail::Owner<Native> flat_;
 };
 
 std::ostream& operator<<(std::ostream& out, const FilterDescriptor& descriptor);

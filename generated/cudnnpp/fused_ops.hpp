@@ -9,6 +9,10 @@ CUDNNPP_ALLOW_DEPRECATED_BEGIN
 
 namespace cudnnpp {
 
+class FusedOpsConstParamPack;
+class FusedOpsVariantParamPack;
+class FusedOpsPlan;
+
 /// The descriptors and pointer alignments that a fused plan is made for.
 ///
 /// Owns or borrows a `cudnnFusedOpsConstParamPack_t`.

@@ -201,7 +201,29 @@ void normalization_forward_training(
   if (z_data) check.tensor("z_data", *z_data, z_desc);
   check.tensor("y_data", y_data, y_desc);
   if (workspace) check.space("workspace", *workspace);
+  const auto workspace_key = detail::fingerprint(
+      check.function(), "workspace", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
+      norm.group_count(), x_desc, z_desc, y_desc, norm_scale_bias_desc, activation_desc,
+      norm_mean_var_desc);
+  check.holds(
+      "workspace", detail::bytes(workspace),
+      handle.sizes().get(
+          workspace_key,
+          [&] {
+              return get_normalization_forward_training_workspace_size(
+                  handle, norm, x_desc, z_desc, y_desc, norm_scale_bias_desc, activation_desc,
+                  norm_mean_var_desc);}));
   if (reserve_space) check.space("reserve_space", *reserve_space);
+  const auto reserve_space_key = detail::fingerprint(
+      check.function(), "reserve_space", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
+      norm.group_count(), activation_desc, x_desc);
+  check.holds(
+      "reserve_space", detail::bytes(reserve_space),
+      handle.sizes().get(
+          reserve_space_key,
+          [&] {
+              return get_normalization_training_reserve_space_size(
+                  handle, norm, activation_desc, x_desc);}));
   normalization_forward_training(
       handle, norm, alpha, beta, x_desc, detail::address(x_data), norm_scale_bias_desc,
       detail::address(norm_scale), detail::address(norm_bias), exponential_average_factor,
@@ -301,7 +323,29 @@ void normalization_backward(
   if (saved_inv_variance) check.tensor(
       "saved_inv_variance", *saved_inv_variance, norm_mean_var_desc);
   if (workspace) check.space("workspace", *workspace);
+  const auto workspace_key = detail::fingerprint(
+      check.function(), "workspace", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
+      norm.group_count(), x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_norm_scale_bias_desc,
+      activation_desc, norm_mean_var_desc);
+  check.holds(
+      "workspace", detail::bytes(workspace),
+      handle.sizes().get(
+          workspace_key,
+          [&] {
+              return get_normalization_backward_workspace_size(
+                  handle, norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_norm_scale_bias_desc,
+                  activation_desc, norm_mean_var_desc);}));
   if (reserve_space) check.space("reserve_space", *reserve_space);
+  const auto reserve_space_key = detail::fingerprint(
+      check.function(), "reserve_space", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
+      norm.group_count(), activation_desc, x_desc);
+  check.holds(
+      "reserve_space", detail::bytes(reserve_space),
+      handle.sizes().get(
+          reserve_space_key,
+          [&] {
+              return get_normalization_training_reserve_space_size(
+                  handle, norm, activation_desc, x_desc);}));
   normalization_backward(
       handle, norm, alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, x_desc,
       detail::address(x_data), y_desc, detail::address(y_data), dy_desc, detail::address(dy_data),

@@ -85,6 +85,7 @@ class Shared {
   }
 
   [[nodiscard]] Native native() const noexcept { return native_; }
+  [[nodiscard]] const std::shared_ptr<const void>& share() const noexcept { return kept_; }
 
   /// Follows what C says. A handle other than the shared one is only borrowed.
   void point_at(Native native) noexcept {

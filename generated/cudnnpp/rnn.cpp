@@ -198,6 +198,7 @@ void RnnDescriptor::set(const Settings& settings) {
 }
 
 void RnnDescriptor::remember(Settings settings) {
+  built_for_ = 0;
   fingerprint_ = detail::fingerprint(
       settings.cell_mode, settings.data_type, settings.input_size, settings.hidden_size,
       settings.num_layers, settings.dir_mode, settings.proj_size, settings.bias_mode,
@@ -229,6 +230,7 @@ RnnDescriptor RnnDescriptor::borrow(cudnnRNNDescriptor_t self) {
   settings.lclip = reported_clip_v9.lclip;
   settings.rclip = reported_clip_v9.rclip;
   borrowed.remember(std::move(settings));
+  borrowed.mark_built_for(-1);
   return borrowed;
 }
 
@@ -239,7 +241,7 @@ RnnDescriptor RnnDescriptor::adopt(cudnnRNNDescriptor_t self) {
 }
 
 Released<cudnnRNNDescriptor_t> RnnDescriptor::release() {
-  auto dependencies = std::make_shared<const Settings>(settings_);
+  auto dependencies = detail::keep_all(settings_);
   return {RnnDescriptor(std::move(*this)).owner_.release(), std::move(dependencies)};
 }
 
@@ -486,10 +488,16 @@ std::ostream& operator<<(std::ostream& out, const RnnDataDescriptor& descriptor)
 
 void build_rnn_dynamic(const Handle& handle, RnnDescriptor& rnn_desc, int mini_batch) {
   const detail::Call call("cudnnBuildRNNDynamic");
-  call.check(cudnnBuildRNNDynamic(
+  rnn_desc.mark_built_for(mini_batch);
+  const cudnnStatus_t status = cudnnBuildRNNDynamic(
       call.live("handle", handle.native()),
       call.live("rnn_desc", rnn_desc.native()),
-      mini_batch));
+      mini_batch);
+  if (status != CUDNN_STATUS_SUCCESS) {
+    detail::Failure failure(call.function(), status);
+    rnn_desc.mark_built_for(0);
+    failure.raise();
+  }
 }
 
 GetRnnTempSpaceSizesResult get_rnn_temp_space_sizes(
@@ -598,6 +606,12 @@ void rnn_forward(
     std::size_t workspace_size, RawPointer workspace, std::size_t reserve_space_size,
     RawPointer reserve_space) {
   const detail::Call call("cudnnRNNForward");
+  call.data_type("h_desc", h_desc.data_type(), rnn_desc.data_type());
+  if (c_desc) call.data_type("c_desc", c_desc->data_type(), rnn_desc.data_type());
+  call.require(
+      "rnn_desc",
+      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 || rnn_desc.built_for() == x_desc.batch_size(),
+      "uses persist_dynamic, so build_rnn_dynamic must first be called for this batch size");
   const cudnnStatus_t status = cudnnRNNForward(
       call.live("handle", handle.native()),
       call.live("rnn_desc", rnn_desc.native()),
@@ -679,6 +693,16 @@ void rnn_backward_data_v8(
     ConstRawPointer weight_space, std::size_t workspace_size, RawPointer workspace,
     std::size_t reserve_space_size, RawPointer reserve_space) {
   const detail::Call call("cudnnRNNBackwardData_v8");
+  call.data_type("h_desc", h_desc.data_type(), rnn_desc.data_type());
+  if (c_desc) call.data_type("c_desc", c_desc->data_type(), rnn_desc.data_type());
+  call.require(
+      "rnn_desc",
+      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 || rnn_desc.built_for() == x_desc.batch_size(),
+      "uses persist_dynamic, so build_rnn_dynamic must first be called for this batch size");
+  call.require(
+      "rnn_desc",
+      rnn_desc.clip_mode() == RnnClipMode::none || rnn_desc.algo() != RnnAlgo::persist_static || rnn_desc.math_type() != MathType::tensor_op_math,
+      "clips under persist_static on tensor cores, where cuDNN's gradients are wrong: choose another algorithm");
   const cudnnStatus_t status = cudnnRNNBackwardData_v8(
       call.live("handle", handle.native()),
       call.live("rnn_desc", rnn_desc.native()),
@@ -751,6 +775,11 @@ void rnn_backward_weights_v8(
     std::size_t workspace_size, RawPointer workspace, std::size_t reserve_space_size,
     RawPointer reserve_space) {
   const detail::Call call("cudnnRNNBackwardWeights_v8");
+  call.data_type("h_desc", h_desc.data_type(), rnn_desc.data_type());
+  call.require(
+      "rnn_desc",
+      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 || rnn_desc.built_for() == x_desc.batch_size(),
+      "uses persist_dynamic, so build_rnn_dynamic must first be called for this batch size");
   const cudnnStatus_t status = cudnnRNNBackwardWeights_v8(
       call.live("handle", handle.native()),
       call.live("rnn_desc", rnn_desc.native()),

@@ -11,6 +11,9 @@ CUDNNPP_ALLOW_DEPRECATED_BEGIN
 
 namespace cudnnpp {
 
+class RnnDescriptor;
+class RnnDataDescriptor;
+
 /// The settings of a `RnnDescriptor`.
 struct RnnSettings {
   RnnMode cell_mode = RnnMode::lstm;
@@ -33,7 +36,8 @@ struct RnnSettings {
   /// float64 for float64 data and float32 for other data, if left out.
   std::optional<DataType> math_prec = std::nullopt;
   std::uint32_t aux_flags = rnn_padded_io_enabled;
-  /// Clips an LSTM's cell state to the range from lclip to rclip.
+  /// Clips an LSTM's cell state to the range from lclip to rclip wherever it is read. It is stored
+  /// unclipped.
   RnnClipMode clip_mode = RnnClipMode::none;
   double lclip = 0.0;
   double rclip = 0.0;
@@ -113,6 +117,10 @@ class RnnDescriptor {
   /// A digest of the settings, under which a handle remembers sizes.
   [[nodiscard]] std::uint64_t fingerprint() const noexcept { return fingerprint_; }
 
+  /// The batch size that this was built for since it was last set: 0 for none, -1 if C knows.
+  [[nodiscard]] int built_for() const noexcept { return built_for_; }
+  void mark_built_for(int batch_size) noexcept { built_for_ = batch_size; }
+
   /// Wraps `cudnnGetRNNDescriptor_v8`.
   [[nodiscard]] GetRnnDescriptorV8Result get_v8() const;
 
@@ -135,6 +143,7 @@ class RnnDescriptor {
   detail::Owner<Native> owner_;
   Settings settings_;
   std::uint64_t fingerprint_ = 0;
+  int built_for_ = 0;
 };
 
 std::ostream& operator<<(std::ostream& out, const RnnDescriptor& descriptor);

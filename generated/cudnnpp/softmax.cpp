@@ -43,10 +43,10 @@ void softmax_forward(
       to_c(softmax.algorithm()),
       to_c(softmax.mode()),
       detail::Scale(alpha, x_desc.data_type()).get(),
-      call.live("x_desc", x_desc.padded_native()),
+      call.live("x_desc", x_desc.flat_native()),
       x.get(),
       detail::Scale(beta, x_desc.data_type()).get(),
-      call.live("y_desc", y_desc.padded_native()),
+      call.live("y_desc", y_desc.flat_native()),
       y.get()));
 }
 
@@ -73,12 +73,12 @@ void softmax_backward(
       to_c(softmax.algorithm()),
       to_c(softmax.mode()),
       detail::Scale(alpha, y_desc.data_type()).get(),
-      call.live("y_desc", y_desc.padded_native()),
+      call.live("y_desc", y_desc.flat_native()),
       y.get(),
-      call.live("dy_desc", dy_desc.padded_native()),
+      call.live("dy_desc", dy_desc.flat_native()),
       dy.get(),
       detail::Scale(beta, y_desc.data_type()).get(),
-      call.live("dx_desc", dx_desc.padded_native()),
+      call.live("dx_desc", dx_desc.flat_native()),
       dx.get()));
 }
 

@@ -165,10 +165,16 @@ void spatial_tf_sampler_forward(
     const TensorDescriptor& x_desc, ConstRawPointer x, ConstRawPointer grid, double beta,
     const TensorDescriptor& y_desc, RawPointer y) {
   const detail::Call call("cudnnSpatialTfSamplerForward");
+  call.data_type("x_desc", x_desc.data_type(), st_desc.data_type());
+  call.data_type("y_desc", y_desc.data_type(), st_desc.data_type());
   call.require(
       "y_desc",
-      y_desc.data_type() == st_desc.data_type() && y_desc.shape().batch() == st_desc.shape().batch() && y_desc.shape().spatial() == st_desc.shape().spatial(),
-      "must have the type, batch size, height and width of st_desc");
+      y_desc.shape().batch() == st_desc.shape().batch() && y_desc.shape().spatial() == st_desc.shape().spatial(),
+      "must have the batch size, height and width of st_desc");
+  call.require(
+      "x_desc",
+      x_desc.shape().batch() == y_desc.shape().batch() && x_desc.shape().channels() == y_desc.shape().channels(),
+      "must have the batch size and channels of y_desc");
   call.check(cudnnSpatialTfSamplerForward(
       call.live("handle", handle.native()),
       call.live("st_desc", st_desc.native()),
@@ -231,10 +237,17 @@ void spatial_tf_sampler_backward(
     RawPointer dx, double alpha_dgrid, const TensorDescriptor& dy_desc, ConstRawPointer dy,
     ConstRawPointer grid, double beta_dgrid, RawPointer dgrid) {
   const detail::Call call("cudnnSpatialTfSamplerBackward");
+  call.data_type("x_desc", x_desc.data_type(), st_desc.data_type());
+  call.data_type("dx_desc", dx_desc.data_type(), st_desc.data_type());
+  call.data_type("dy_desc", dy_desc.data_type(), st_desc.data_type());
   call.require(
       "dy_desc",
-      dy_desc.data_type() == st_desc.data_type() && dy_desc.shape().batch() == st_desc.shape().batch() && dy_desc.shape().spatial() == st_desc.shape().spatial(),
-      "must have the type, batch size, height and width of st_desc");
+      dy_desc.shape().batch() == st_desc.shape().batch() && dy_desc.shape().spatial() == st_desc.shape().spatial(),
+      "must have the batch size, height and width of st_desc");
+  call.require(
+      "x_desc",
+      x_desc.shape().batch() == dy_desc.shape().batch() && x_desc.shape().channels() == dy_desc.shape().channels(),
+      "must have the batch size and channels of dy_desc");
   call.check(cudnnSpatialTfSamplerBackward(
       call.live("handle", handle.native()),
       call.live("st_desc", st_desc.native()),

@@ -192,14 +192,18 @@ void TensorDescriptor::set(DataType data_type, const Shape& shape) {
 
 void TensorDescriptor::remember(Settings settings) {
   const Extent extent = detail::tensor_extent(settings.data_type, settings.shape);
-  const auto form = [&](int min_rank) {
-    if (settings.shape.rank() >= detail::usual_rank) return detail::Owner<Native>();
+  const auto form = [&](bool wanted, const Shape& shape, int min_rank) {
+    if (!wanted) return detail::Owner<Native>();
     auto twin = detail::create_tensor_descriptor();
-    write_settings(twin.get(), settings, min_rank);
+    write_settings(twin.get(), {settings.data_type, shape}, min_rank);
     return twin;
   };
-  auto padded = form(detail::usual_rank);
-  exact_ = form(detail::lowest_rank);
+  const bool is_short = settings.shape.rank() < detail::usual_rank;
+  const Shape flattened = detail::flattened(settings.shape);
+  auto padded = form(is_short, settings.shape, detail::usual_rank);
+  auto exact = form(is_short, settings.shape, detail::lowest_rank);
+  flat_ = form(flattened.rank() < settings.shape.rank(), flattened, detail::usual_rank);
+  exact_ = std::move(exact);
   padded_ = std::move(padded);
   extent_ = extent;
   fingerprint_ = detail::fingerprint(settings.data_type, settings.shape);

@@ -84,6 +84,10 @@ class TensorDescriptor {
   [[nodiscard]] Native exact_native() const noexcept {
     return exact_.get() != nullptr ? exact_.get() : native();
   }
+  /// The form with four, where the spatial dimensions can be merged, which softmax wants.
+  [[nodiscard]] Native flat_native() const noexcept {
+    return flat_.get() != nullptr ? flat_.get() : padded_native();
+  }
 
   /// Wraps `cudnnSetTensor4dDescriptor`.
   void set_4d(TensorFormat format, DataType data_type, int n, int c, int h, int w);
@@ -113,6 +117,7 @@ class TensorDescriptor {
   Extent extent_;
   detail::Owner<Native> padded_;
   detail::Owner<Native> exact_;
+  detail::Owner<Native> flat_;
 };
 
 std::ostream& operator<<(std::ostream& out, const TensorDescriptor& descriptor);

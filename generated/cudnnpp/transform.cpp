@@ -37,9 +37,9 @@ GetTensorTransformDescriptorResult get_tensor_transform_descriptor(
   call.at_least("rank", rank, 3);
   call.at_most("rank", rank, dim_max);
   cudnnTensorFormat_t dest_format{};
-  auto pad_before = detail::room_for<int32_t>(rank);
-  auto pad_after = detail::room_for<int32_t>(rank);
-  auto fold = detail::room_for<uint32_t>(rank - 2);
+  auto pad_before = detail::room_for<std::int32_t>(rank);
+  auto pad_after = detail::room_for<std::int32_t>(rank);
+  auto fold = detail::room_for<std::uint32_t>(rank - 2);
   cudnnFoldingDirection_t direction{};
   call.check(cudnnGetTensorTransformDescriptor(
       call.live("self", self),
@@ -202,10 +202,16 @@ void transform_tensor(
   const detail::Call call("cudnnTransformTensor");
   call.check(cudnnTransformTensor(
       call.live("handle", handle.native()),
-      detail::Scale(alpha, x_desc.data_type()).get(),
+      detail::Scale(
+          alpha,
+          (y_desc.data_type() == DataType::float64 && !detail::same_strides(
+              x_desc.shape(), y_desc.shape())) ? DataType::float64 : x_desc.data_type()).get(),
       call.live("x_desc", x_desc.padded_native()),
       x.get(),
-      detail::Scale(beta, x_desc.data_type()).get(),
+      detail::Scale(
+          beta,
+          (y_desc.data_type() == DataType::float64 && !detail::same_strides(
+              x_desc.shape(), y_desc.shape())) ? DataType::float64 : x_desc.data_type()).get(),
       call.live("y_desc", y_desc.padded_native()),
       y.get()));
 }
@@ -230,10 +236,16 @@ void transform_tensor_ex(
   call.check(cudnnTransformTensorEx(
       call.live("handle", handle.native()),
       call.live("trans_desc", trans_desc.native()),
-      detail::Scale(alpha, src_desc.data_type()).get(),
+      detail::Scale(
+          alpha,
+          (
+              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
       call.live("src_desc", src_desc.padded_native()),
       src_data.get(),
-      detail::Scale(beta, src_desc.data_type()).get(),
+      detail::Scale(
+          beta,
+          (
+              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
       call.live("dest_desc", dest_desc.padded_native()),
       dest_data.get()));
 }
@@ -258,10 +270,16 @@ void transform_filter(
   call.check(cudnnTransformFilter(
       call.live("handle", handle.native()),
       call.live("trans_desc", trans_desc.native()),
-      detail::Scale(alpha, src_desc.data_type()).get(),
+      detail::Scale(
+          alpha,
+          (
+              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
       call.live("src_desc", src_desc.padded_native()),
       src_data.get(),
-      detail::Scale(beta, src_desc.data_type()).get(),
+      detail::Scale(
+          beta,
+          (
+              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
       call.live("dest_desc", dest_desc.padded_native()),
       dest_data.get()));
 }

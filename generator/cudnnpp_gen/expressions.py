@@ -18,6 +18,7 @@ _HELPERS = frozenset(
     safe_math_type compute_type_for lanes_of extent_of allocated_bytes borrowed_bytes
     cudnn_dims cudnn_strides cudnn_packed_dims format_of layout_of padded_rank tensor_extent
     tensor_shape filter_shape window_count window_positions
+    is_packed is_flattenable same_strides
     """.split()  # noqa: SIM905
 )
 _SHAPE_MEMBERS = frozenset({"layout", "rank", "dims", "strides", "batch", "channels", "spatial"})
@@ -140,6 +141,8 @@ class _Translator:
                 return _join(self._operands(operand), "!{}", "not {}")
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return _join(self._operands(operand), "-{}", "-{}")
+            case ast.BinOp(left=left, op=ast.FloorDiv(), right=right):
+                return _join(self._operands(left, right), "detail::quotient({}, {})", "{} / {}")
             case ast.BinOp(op=operator) if type(operator) in _SATURATING:
                 chain = _chain(node, type(operator))
                 sign = " + " if isinstance(operator, ast.Add) else " * "

@@ -2,7 +2,15 @@
 
 import re
 
-_WORD = re.compile(r"\d+d(?![a-z])|(?:[A-Z]+(?![a-z])|[A-Z]?[a-z]+)(?:\d+(?!d(?![a-z]))[a-z]*)?|\d+")
+_WORD = re.compile(
+    r"""
+      \d+d(?![a-z])                        # 4d
+    | (?:[A-Z]+(?![a-z]) | [A-Z]?[a-z]+)   # RNN, Set
+      (?:\d+(?!d(?![a-z]))[a-z]*)?         # alpha1, Im2col
+    | \d+
+    """,
+    re.VERBOSE,
+)
 
 _RESERVED = frozenset(
     """

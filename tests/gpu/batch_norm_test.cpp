@@ -24,7 +24,10 @@ class BatchNorm : public OperationTest {
     Tensor saved_mean = statistic(), saved_inverse = statistic();
     double a = fused ? 1 : alpha, b = fused ? 0 : beta;
 
-    [[nodiscard]] Tensor statistic() const { return random(stats, 0.5, 1.5, compute_type()); }
+    // cuDNN keeps statistics channels first, whatever the layout of x.
+    [[nodiscard]] Tensor statistic() const {
+      return {compute_type(), Layout::channels_first, random_grid(stats, 0.5, 1.5)};
+    }
 
     [[nodiscard]] Grid train(const Grid& input, const Grid& gain, const Grid& shift,
                              const Grid& residual) const {
@@ -75,22 +78,24 @@ class BatchNorm : public OperationTest {
 
   /// cuDNN fuses only float16 with channels last.
   static std::vector<bool> fusions() {
+    if (gaps() == Gaps::some) return {};  // These tests use one descriptor for all images.
     const bool can_fuse = type() == DataType::float16 && layout() == Layout::channels_last;
     return can_fuse ? std::vector{false, true} : std::vector{false};
   }
 
-  const Index per_channel{1, 4, 1, 1};
-  const Index per_activation{1, 4, 3, 2};
+  static inline const Index per_channel{1, 4, 1, 1};
+  static inline const Index per_activation{1, 4, 3, 2};
 };
 
-TEST_P(BatchNorm, InferenceAndTraining) {
+TEST_UNLESS_REFUSED(BatchNorm, InferenceAndTraining) {
   for (const auto mode : {BatchNormMode::spatial, BatchNormMode::per_activation}) {
     SCOPED_TRACE(to_string(mode));
     const BatchNormDescriptor settings(mode, epsilon);
     const Index& dims = mode == BatchNormMode::spatial ? per_channel : per_activation;
     Layer i{dims}, n{dims};
     const TensorDescriptor stats = derive_bn_tensor_descriptor(n.x.desc, settings);
-    EXPECT_EQ(stats.shape(), n.scale.desc.shape());
+    EXPECT_EQ(stats.layout(), layout());
+    EXPECT_EQ(to_cudnn_order(stats.shape()).dims, Dims(dims));
     CALL(batch_normalization_forward_inference, handle(), settings, alpha, beta, i.x.desc, i.x.data,
          i.y.desc, i.y.data, stats, i.scale.data, i.bias.data, i.mean.data, i.variance.data);
     i.expect_inferred();
@@ -109,7 +114,7 @@ TEST_P(BatchNorm, InferenceAndTraining) {
   }
 }
 
-TEST_P(BatchNorm, ExTraining) {
+TEST_UNLESS_REFUSED(BatchNorm, ExTraining) {
   for (const bool fused : fusions()) {
     SCOPED_TRACE(fused);
     const BatchNormDescriptor settings(
@@ -143,7 +148,7 @@ TEST_P(BatchNorm, ExTraining) {
 }
 
 #ifdef CUDNNPP_HAS_NORMALIZATION_BACKWARD
-TEST_P(BatchNorm, NormalizationInference) {
+TEST_UNLESS_REFUSED(BatchNorm, NormalizationInference) {
   for (const auto mode : {NormMode::per_channel, NormMode::per_activation}) {
     const NormalizationDescriptor settings(mode, epsilon);
     Layer n{mode == NormMode::per_channel ? per_channel : per_activation};
@@ -155,7 +160,7 @@ TEST_P(BatchNorm, NormalizationInference) {
   }
 }
 
-TEST_P(BatchNorm, NormalizationTraining) {
+TEST_UNLESS_REFUSED(BatchNorm, NormalizationTraining) {
   for (const bool fused : fusions()) {
     SCOPED_TRACE(fused);
     const NormalizationDescriptor settings(NormMode::per_channel, epsilon,
@@ -190,7 +195,7 @@ TEST_P(BatchNorm, NormalizationTraining) {
 }
 #endif
 
-INSTANTIATE_OPERATION_TESTS(BatchNorm, float_types, both_layouts);
+INSTANTIATE_WITH_GAPS(BatchNorm);
 
 }  // namespace
 }  // namespace cudnnpp::test

@@ -30,7 +30,7 @@ class Convolution : public OperationTest {
                                 .dilation = window.dilation,
                                 .group_count = g.expected.groups,
                                 .compute_type = compute_type()}};
-    Tensor x = random(g.input), w = random(filter_dims());
+    Tensor x = random(g.input), w = packed(random_grid(filter_dims()));
     Tensor y = random(window.output_dims(g.input, g.outputs));
     FilterDescriptor filter = w.as_filter();
 
@@ -47,6 +47,16 @@ class Convolution : public OperationTest {
       return g.expected.backward_filter(x.initial, filter_dims(), y.initial);
     }
   };
+
+  /// In float64 with channels last, cuDNN has no 3-D algorithm and none for backward data.
+  template <class Check>
+  static void refused_in_float64_channels_last(bool refused, const Check& check) {
+    if (refused && type() == DataType::float64 && layout() == Layout::channels_last) {
+      EXPECT_THROW(check(), NotSupported);
+    } else {
+      unless_refused(check);
+    }
+  }
 
   static void forward(Layer& n, const Candidate<ConvolutionFwdAlgo>& choice) {
     Array workspace = Array::bytes(choice.workspace_bytes);
@@ -70,36 +80,44 @@ class Convolution : public OperationTest {
   }
 };
 
-TEST_P(Convolution, ForwardInOneToThreeDimensions) {
+TEST_UNLESS_REFUSED(Convolution, ForwardInOneToThreeDimensions) {
   for (const Geometry& geometry : geometries) {
-    Layer n{geometry};
-    EXPECT_EQ(get_convolution_nd_forward_output_dim(n.conv, n.x.desc, n.filter), n.y.desc.shape());
-    const auto ranking =
-        get_convolution_forward_algorithm_v7(handle(), n.x.desc, n.filter, n.conv, n.y.desc);
-    EXPECT_FALSE(ranking.best().microseconds);
-    forward(n, ranking.best());
+    refused_in_float64_channels_last(geometry.input.size() == 5, [&] {
+      Layer n{geometry};
+      EXPECT_EQ(get_convolution_nd_forward_output_dim(n.conv, n.x.desc, n.filter),
+                Shape(layout(), n.y.desc.dims()));
+      const auto ranking =
+          get_convolution_forward_algorithm_v7(handle(), n.x.desc, n.filter, n.conv, n.y.desc);
+      EXPECT_FALSE(ranking.best().microseconds);
+      forward(n, ranking.best());
+    });
   }
 }
 
-TEST_P(Convolution, BackwardDataInOneToThreeDimensions) {
+TEST_UNLESS_REFUSED(Convolution, BackwardDataInOneToThreeDimensions) {
   for (const Geometry& geometry : geometries) {
-    Layer n{geometry};
-    backward_data(n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc,
-                                                                n.conv, n.x.desc)
-                         .best());
-  }
-}
-
-TEST_P(Convolution, BackwardFilterInOneToThreeDimensions) {
-  for (const Geometry& geometry : geometries) {
-    Layer n{geometry};
-    backward_filter(n, get_convolution_backward_filter_algorithm_v7(handle(), n.x.desc, n.y.desc,
-                                                                    n.conv, n.filter)
+    refused_in_float64_channels_last(true, [&] {
+      Layer n{geometry};
+      backward_data(n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc,
+                                                                  n.conv, n.x.desc)
                            .best());
+    });
   }
 }
 
-TEST_P(Convolution, WhatFindRanksFirstIsRight) {
+TEST_UNLESS_REFUSED(Convolution, BackwardFilterInOneToThreeDimensions) {
+  for (const Geometry& geometry : geometries) {
+    refused_in_float64_channels_last(geometry.input.size() == 5, [&] {
+      Layer n{geometry};
+      backward_filter(n, get_convolution_backward_filter_algorithm_v7(handle(), n.x.desc, n.y.desc,
+                                                                      n.conv, n.filter)
+                             .best());
+    });
+  }
+}
+
+TEST_UNLESS_REFUSED(Convolution, WhatFindRanksFirstIsRight) {
+  if (gaps() != Gaps::none) return;
   Layer spoiled{plain}, a{plain}, b{plain}, c{plain};
   Tensor &x = spoiled.x, &w = spoiled.w, &y = spoiled.y;
   Array workspace = Array::bytes(1 << 24);
@@ -109,22 +127,24 @@ TEST_P(Convolution, WhatFindRanksFirstIsRight) {
   EXPECT_GT(ranking.best().microseconds, 0);
   EXPECT_FALSE(ranking.refused().empty());
   forward(a, ranking.best());
-  backward_data(b, CALL(find_convolution_backward_data_algorithm_ex, handle(), b.filter, w.data,
-                        y.desc, y.data, b.conv, x.desc, x.data, workspace, size_of(workspace))
-                       .best());
+  refused_in_float64_channels_last(true, [&] {
+    backward_data(b, CALL(find_convolution_backward_data_algorithm_ex, handle(), b.filter, w.data,
+                          y.desc, y.data, b.conv, x.desc, x.data, workspace, size_of(workspace))
+                         .best());
+  });
   backward_filter(c, CALL(find_convolution_backward_filter_algorithm_ex, handle(), x.desc, x.data,
                           y.desc, y.data, c.conv, c.filter, w.data, workspace, size_of(workspace))
                          .best());
 }
 
-TEST_P(Convolution, BackwardBias) {
+TEST_UNLESS_REFUSED(Convolution, BackwardBias) {
   Tensor dy = random({2, 3, 4, 5}), db = random({1, 3, 1, 1});
   CALL(convolution_backward_bias, handle(), alpha, dy.desc, dy.data, beta, db.desc, db.data);
   const auto term = [&](const Index& at) { return dy.initial[at]; };
   EXPECT_TRUE(blends(db, reference::sum_to(db.initial.dims, dy.initial.dims, term)));
 }
 
-TEST_P(Convolution, FusedWithResidualBiasAndRelu) {
+TEST_UNLESS_REFUSED(Convolution, FusedWithResidualBiasAndRelu) {
   Layer n{plain};
   Tensor z = random(n.y.initial.dims), bias = random({1, 4, 1, 1});
   const auto algo = ConvolutionFwdAlgo::implicit_precomp_gemm;
@@ -140,7 +160,7 @@ TEST_P(Convolution, FusedWithResidualBiasAndRelu) {
                     })));
 }
 
-TEST_P(Convolution, Im2Col) {
+TEST_UNLESS_REFUSED(Convolution, Im2Col) {
   Layer n{plain};
   // Rows run over channel and tap, and columns over image and output position.
   const Grid expected = tabulate({3, 3, 2, 2, 4, 5}, [&](const Index& at) {
@@ -151,18 +171,20 @@ TEST_P(Convolution, Im2Col) {
   EXPECT_EQ(columns.values(), expected.values);
 }
 
-TEST_P(Convolution, TransposedWithGroupsAndOutputPadding) {
+TEST_UNLESS_REFUSED(Convolution, TransposedWithGroupsAndOutputPadding) {
   const Geometry geometry{{2, 6, 10, 9}, 4, {{{3, 2}, {1, 0}, {2, 3}, {1, 1}}, 2}};
   Layer n{geometry};
   EXPECT_EQ(transposed_convolution_shape(n.conv, n.y.desc.shape(), n.filter.shape(), {1, 1}),
-            n.x.desc.shape());
-  backward_data(
-      n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc, n.conv, n.x.desc)
-             .best());
+            Shape(layout(), n.x.desc.dims()));
+  refused_in_float64_channels_last(true, [&] {
+    backward_data(n, get_convolution_backward_data_algorithm_v7(handle(), n.filter, n.y.desc,
+                                                                n.conv, n.x.desc)
+                         .best());
+  });
 }
 
-TEST_P(Convolution, AllOnesGiveSixtyWithNoWorkspace) {
-  Tensor x = tensor({{1, 3, 6, 6}, Values(108, 1)}), w = tensor({{2, 3, 4, 5}, Values(120, 1)});
+TEST_UNLESS_REFUSED(Convolution, AllOnesGiveSixtyWithNoWorkspace) {
+  Tensor x = tensor({{1, 3, 6, 6}, Values(108, 1)}), w = packed({{2, 3, 4, 5}, Values(120, 1)});
   Tensor y = random({1, 2, 3, 2});
   CALL(convolution_forward, handle(), 1.0, x.desc, x.data, w.as_filter(), w.data,
        ConvolutionDescriptor({.compute_type = compute_type()}), ConvolutionFwdAlgo::implicit_gemm,
@@ -170,7 +192,7 @@ TEST_P(Convolution, AllOnesGiveSixtyWithNoWorkspace) {
   EXPECT_EQ(y.now().values, Values(12, 60));
 }
 
-INSTANTIATE_OPERATION_TESTS(Convolution, float_types, both_layouts);
+INSTANTIATE_WITH_GAPS(Convolution);
 
 class Float32Convolution : public Convolution {};
 
@@ -207,14 +229,12 @@ TEST_P(Float32Convolution, StaysFloat32OnEveryPath) {
 }
 
 TEST_P(Float32Convolution, AShortWorkspaceIsNamedWithBothSizes) {
-  Layer n{plain};
-  const auto algo = ConvolutionFwdAlgo::implicit_precomp_gemm;
   const Geometry wide{{8, 64, 28, 28}, 64, {{{3, 3}, {1, 1}, {1, 1}, {1, 1}}}};
   Layer big{wide};
   const auto ranking =
       get_convolution_forward_algorithm_v7(handle(), big.x.desc, big.filter, big.conv, big.y.desc);
   const auto hungriest = std::ranges::max(ranking, {}, &CandidateFacts::workspace_bytes);
-  ASSERT_GT(hungriest.workspace_bytes, 16U) << algo;
+  ASSERT_GT(hungriest.workspace_bytes, 16U);
   Array workspace = Array::bytes(16);
   const Error error = ERROR_OF(CALL(convolution_forward, handle(), 1.0, big.x.desc, big.x.data,
                                     big.filter, big.w.data, big.conv, hungriest, workspace,

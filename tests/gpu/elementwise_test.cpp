@@ -11,25 +11,25 @@ class Elementwise : public OperationTest {};
 
 const Index images{2, 3, 4, 5};
 
-TEST_P(Elementwise, SetTensor) {
+TEST_UNLESS_REFUSED(Elementwise, SetTensor) {
   Tensor y = random(images);
   CALL(set_tensor, handle(), y.desc, y.data, 0.3);
   EXPECT_TRUE(holds(y, {images, Values(120, 0.3)}));
 }
 
-TEST_P(Elementwise, SetTensorLeavesTheGapsOfAStridedTensor) {
+TEST_UNLESS_REFUSED(Elementwise, SetTensorLeavesTheGapsOfAStridedTensor) {
   Array y(type(), Values(7, 9));
   CALL(set_tensor, handle(), TensorDescriptor(type(), strided({2, 2}, {4, 2})), y, 1.0);
   EXPECT_EQ(y.values(), (Values{1, 9, 1, 9, 1, 9, 1}));
 }
 
-TEST_P(Elementwise, ScaleTensor) {
+TEST_UNLESS_REFUSED(Elementwise, ScaleTensor) {
   Tensor y = random(images);
   CALL(scale_tensor, handle(), y.desc, y.data, 0.3);
   EXPECT_TRUE(holds(y, tabulate(images, [&](auto& at) { return 0.3 * y.initial[at]; })));
 }
 
-TEST_P(Elementwise, AddTensorBroadcastsAtRanksThreeToFive) {
+TEST_UNLESS_REFUSED(Elementwise, AddTensorBroadcastsAtRanksThreeToFive) {
   for (const Index& dims : {Index{2, 3, 10}, images, Index{2, 3, 2, 4, 5}}) {
     Index per_channel(dims.size(), 1);
     per_channel[1] = 3;
@@ -39,7 +39,7 @@ TEST_P(Elementwise, AddTensorBroadcastsAtRanksThreeToFive) {
   }
 }
 
-TEST_P(Elementwise, BinaryOpTensorBroadcasts) {
+TEST_UNLESS_REFUSED(Elementwise, BinaryOpTensorBroadcasts) {
   const std::pair<OpTensorOp, double (*)(double, double)> operations[] = {
       {OpTensorOp::add, [](double a, double b) { return a + b; }},
       {OpTensorOp::mul, [](double a, double b) { return a * b; }},
@@ -61,7 +61,7 @@ TEST_P(Elementwise, BinaryOpTensorBroadcasts) {
   }
 }
 
-TEST_P(Elementwise, UnaryOpTensorNeedsNoB) {
+TEST_UNLESS_REFUSED(Elementwise, UnaryOpTensorNeedsNoB) {
   for (const OpTensorOp op : {OpTensorOp::sqrt, OpTensorOp::not_}) {
     Tensor a = random(images, 0.1, 2), c = random(images);
     CALL(op_tensor, handle(), OpTensorDescriptor(op, compute_type()), 1.5, a.desc, a.data, 0.0,
@@ -77,7 +77,7 @@ TEST_P(Elementwise, UnaryOpTensorNeedsNoB) {
   }
 }
 
-TEST_P(Elementwise, OpTensorRefusesAComputeTypeThatDoesNotFit) {
+TEST_UNLESS_REFUSED(Elementwise, OpTensorRefusesAComputeTypeThatDoesNotFit) {
   const DataType other = type() == DataType::float64 ? DataType::float32 : DataType::float64;
   Tensor a = random(images), c = random(images);
   const Error error = ERROR_OF(CALL(op_tensor, handle(), OpTensorDescriptor(OpTensorOp::add, other),
@@ -86,7 +86,7 @@ TEST_P(Elementwise, OpTensorRefusesAComputeTypeThatDoesNotFit) {
   EXPECT_EQ(c.now().values, c.initial.values);
 }
 
-TEST_P(Elementwise, Reductions) {
+TEST_UNLESS_REFUSED(Elementwise, Reductions) {
   struct Case {
     ReduceTensorOp op;
     double start;
@@ -117,7 +117,7 @@ TEST_P(Elementwise, Reductions) {
   }
 }
 
-TEST_P(Elementwise, ReductionGivesTheIndexOfEachMaximum) {
+TEST_UNLESS_REFUSED(Elementwise, ReductionGivesTheIndexOfEachMaximum) {
   const ReduceTensorDescriptor reduce({.op = ReduceTensorOp::max,
                                        .compute_type = compute_type(),
                                        .indices = ReduceTensorIndices::flattened_indices});
@@ -133,16 +133,19 @@ TEST_P(Elementwise, ReductionGivesTheIndexOfEachMaximum) {
   EXPECT_EQ(indices.values(), expected);
 }
 
-TEST_P(Elementwise, TransformTensorConvertsLayoutAndType) {
+TEST_UNLESS_REFUSED(Elementwise, TransformTensorConvertsLayoutAndType) {
   for (const DataType to : float_types) {
-    Tensor x = random(images);
-    Tensor y(to, Layout::channels_last, random(images).initial);
-    CALL(transform_tensor, handle(), alpha, x.desc, x.data, beta, y.desc, y.data);
-    EXPECT_TRUE(blends(y, x.initial, tolerance(to))) << to;
+    for (const Layout arrangement : both_layouts) {
+      for (const Index& dims : {images, Index{2, 1, 4, 5}, Index{1, 3, 4, 5}, Index{2, 3, 1, 1}}) {
+        Tensor x = random(dims), y(to, arrangement, random_grid(dims), gaps() == Gaps::all);
+        CALL(transform_tensor, handle(), alpha, x.desc, x.data, beta, y.desc, y.data);
+        EXPECT_TRUE(blends(y, x.initial, tolerance(to))) << x.desc << y.desc;
+      }
+    }
   }
 }
 
-TEST_P(Elementwise, TransformsPadTensorsAndFilters) {
+TEST_UNLESS_REFUSED(Elementwise, TransformsPadTensorsAndFilters) {
   const TensorTransformDescriptor pad(TensorFormat::nhwc, {0, 0, 1, 0}, {0, 1, 0, 2});
   Tensor x = random(images);
   const Grid expected = tabulate({2, 4, 5, 7}, [&](Index at) {
@@ -163,7 +166,7 @@ TEST_P(Elementwise, TransformsPadTensorsAndFilters) {
   EXPECT_TRUE(holds(w, expected));
 }
 
-TEST_P(Elementwise, Activations) {
+TEST_UNLESS_REFUSED(Elementwise, Activations) {
   const std::pair<ActivationSettings, double (*)(double)> activations[] = {
       {{ActivationMode::sigmoid}, [](double x) { return 1 / (1 + std::exp(-x)); }},
       {{ActivationMode::relu}, [](double x) { return std::max(x, 0.0); }},
@@ -189,7 +192,7 @@ TEST_P(Elementwise, Activations) {
   }
 }
 
-TEST_P(Elementwise, DropoutKeepsAndScalesTheSameValuesBothWays) {
+TEST_UNLESS_REFUSED(Elementwise, DropoutKeepsAndScalesTheSameValuesBothWays) {
   const Index dims{4, 8, 16, 16};
   const DropoutDescriptor dropout(handle(), 0.25F, 7);
   Tensor x = random(dims, 1, 2), y = random(dims), dy = random(dims), dx = random(dims);
@@ -208,7 +211,7 @@ TEST_P(Elementwise, DropoutKeepsAndScalesTheSameValuesBothWays) {
   EXPECT_NEAR(static_cast<double>(std::ranges::count(kept.values, 0.0)) / 8192, 0.25, 0.025);
 }
 
-TEST_P(Elementwise, RestoredDropoutGoesOnWhereItWas) {
+TEST_UNLESS_REFUSED(Elementwise, RestoredDropoutGoesOnWhereItWas) {
   DropoutDescriptor dropout(handle(), 0.5F, 7, Workspace(dropout_get_states_size(handle())));
   Tensor x = random(images, 1, 2), y = random(images);
   Array reserve = Array::bytes(dropout_get_reserve_space_size(x.desc));
@@ -232,7 +235,7 @@ TEST_P(Elementwise, RestoredDropoutGoesOnWhereItWas) {
   EXPECT_EQ(ERROR_OF(dropout.set(handle(), 0.5F, 7, Workspace(16))).argument(), "states");
 }
 
-INSTANTIATE_OPERATION_TESTS(Elementwise, float_types, both_layouts);
+INSTANTIATE_WITH_GAPS(Elementwise);
 
 }  // namespace
 }  // namespace cudnnpp::test

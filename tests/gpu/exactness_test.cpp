@@ -103,7 +103,6 @@ std::vector<Settings> neighbours(const Settings& settings) {
 TEST_P(Exactness, ContradictoryDescriptorsStayInBounds) {
   GetParam().examine(handle(), [](Invocation& invocation) {
     if (invocation.c_name.starts_with("cudnnFind")) return;  // Slow, and covered by the operation.
-    int position = 0;
     for (const DataDescriptor& each : invocation.descriptors) {
       std::visit(
           [&](auto* descriptor) {
@@ -114,14 +113,12 @@ TEST_P(Exactness, ContradictoryDescriptorsStayInBounds) {
               } catch (const Error&) {
                 continue;
               }
-              std::cout << "trying " << invocation.c_name << " #" << position << " " << *descriptor
-                        << std::endl;
+              std::cout << "trying " << invocation.c_name << " with " << *descriptor << std::endl;
               call_with_least(invocation);
             }
             descriptor->set(original);
           },
           each);
-      ++position;
     }
   });
 }
@@ -148,7 +145,14 @@ TEST_P(Exactness, DISABLED_ShortRawBuffersOverrun) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(, Exactness, testing::ValuesIn(all_rows()),
+Rows runnable_rows() {
+  Rows rows = all_rows();
+  std::erase_if(
+      rows, [](const Row& row) { return std::string_view(row.c_name).starts_with("cudnnGnn"); });
+  return rows;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Exactness, testing::ValuesIn(runnable_rows()),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -15,13 +15,16 @@ using reference::Index;
 /// Data on the GPU in some layout, which goes in and comes out in the references' order.
 class Tensor {
  public:
-  Tensor(DataType type, Layout layout, const Grid& grid)
-      : desc(type, Shape(layout, laid_out(layout, grid.dims))),
+  /// With `gaps`, it is a view of a tensor that has one channel more.
+  Tensor(DataType type, Layout layout, const Grid& grid, bool gaps = false)
+      : memory_dims_(laid_out(layout, widened(grid.dims, gaps))),
+        desc(type, Shape(layout, laid_out(layout, grid.dims))
+                       .with_strides(Shape(layout, memory_dims_).strides())),
         initial{grid.dims, decode(type, encode(type, grid.values))},
         data(type, in_memory_order(layout, initial)) {}
 
   [[nodiscard]] Grid now() const {
-    const Grid memory{laid_out(desc.layout(), initial.dims), data.values()};
+    const Grid memory{memory_dims_, data.values()};
     return reference::tabulate(initial.dims,
                                [&](auto& at) { return memory[laid_out(desc.layout(), at)]; });
   }
@@ -30,26 +33,39 @@ class Tensor {
     return FilterDescriptor(desc.data_type(), desc.shape());
   }
 
-  TensorDescriptor desc;
-  Grid initial;
-  Array data;
-
  private:
+  static Index widened(Index dims, bool gaps) {
+    if (gaps) ++dims.at(1);
+    return dims;
+  }
+
   static Index laid_out(Layout layout, Index index) {
-    if (layout == Layout::channels_last) std::rotate(&index[1], &index[1] + 1, &index.back() + 1);
+    if (layout == Layout::channels_last && index.size() > 2) {
+      std::rotate(index.begin() + 1, index.begin() + 2, index.end());
+    }
     return index;
   }
 
-  static Values in_memory_order(Layout layout, const Grid& grid) {
-    Grid memory{laid_out(layout, grid.dims)};
+  [[nodiscard]] Values in_memory_order(Layout layout, const Grid& grid) const {
+    Grid memory{memory_dims_, Values(reference::count_of(memory_dims_), 5)};
     reference::for_each(grid.dims, [&](auto& at) { memory[laid_out(layout, at)] = grid[at]; });
     return memory.values;
   }
+
+  Index memory_dims_;
+
+ public:
+  TensorDescriptor desc;
+  Grid initial;
+  Array data;
 };
 
-using Variant = std::tuple<DataType, Layout, Overload>;
+/// Which of a test's tensors have gaps in memory.
+enum class Gaps { none, all, some };
 
-/// Runs once for each data type, layout and overload.
+using Variant = std::tuple<DataType, Layout, Overload, Gaps>;
+
+/// Runs once for each data type, layout, overload and kind of gaps.
 class OperationTest : public GpuTestWith<Variant> {
  protected:
   static constexpr double alpha = 0.75;
@@ -64,10 +80,32 @@ class OperationTest : public GpuTestWith<Variant> {
     return type() == DataType::float64 ? type() : DataType::float32;
   }
 
-  static Tensor tensor(const Grid& grid) { return {type(), layout(), grid}; }
+  static Gaps gaps() { return std::get<Gaps>(GetParam()); }
 
-  static Tensor random(const Index& dims, double low = -1, double high = 1, DataType as = type()) {
-    return {as, layout(), {dims, random_values(as, reference::count_of(dims), low, high)}};
+  static Tensor tensor(const Grid& grid) {
+    const bool by_chance = gaps() == Gaps::some && random_values(DataType::float32, 1)[0] > 0;
+    return {type(), layout(), grid, gaps() == Gaps::all || by_chance};
+  }
+
+  static Grid random_grid(const Index& dims, double low = -1, double high = 1) {
+    return {dims, random_values(type(), reference::count_of(dims), low, high)};
+  }
+
+  static Tensor random(const Index& dims, double low = -1, double high = 1) {
+    return tensor(random_grid(dims, low, high));
+  }
+
+  /// For data that has no descriptor of its own to state gaps with.
+  static Tensor packed(const Grid& grid) { return {type(), layout(), grid}; }
+
+  /// Strides may be refused, but must never give a wrong result.
+  template <class Check>
+  static void unless_refused(const Check& check) {
+    try {
+      check();
+    } catch (const Error&) {
+      if (gaps() == Gaps::none) throw;
+    }
   }
 
   static testing::AssertionResult holds(const Tensor& output, const Grid& expected,
@@ -84,18 +122,45 @@ class OperationTest : public GpuTestWith<Variant> {
 };
 
 inline std::string variant_name(const testing::TestParamInfo<Variant>& info) {
-  const auto [type, layout, overload] = info.param;
-  return to_string(type) + "_" + to_string(layout) + "_" + to_string(overload);
+  const auto [type, layout, overload, gaps] = info.param;
+  const char* spacing = gaps == Gaps::none ? "" : gaps == Gaps::all ? "_gaps" : "_some_gaps";
+  return to_string(type) + "_" + to_string(layout) + "_" + to_string(overload) + spacing;
 }
 
 inline const std::vector float_types{DataType::float32, DataType::float16, DataType::float64};
 inline const std::vector both_layouts{Layout::channels_first, Layout::channels_last};
 inline const std::vector first_layout{Layout::channels_first};
 
+inline std::vector<Variant> variants(const std::vector<DataType>& types,
+                                     const std::vector<Layout>& layouts, bool with_gaps) {
+  std::vector<Variant> all;
+  for (const DataType type : types) {
+    for (const Layout layout : layouts) {
+      all.emplace_back(type, layout, Overload::checked, Gaps::none);
+      all.emplace_back(type, layout, Overload::raw, Gaps::none);
+      if (!with_gaps) continue;
+      all.emplace_back(type, layout, Overload::checked, Gaps::all);
+      all.emplace_back(type, layout, Overload::checked, Gaps::some);
+    }
+  }
+  return all;
+}
+
 }  // namespace cudnnpp::test
 
-#define INSTANTIATE_OPERATION_TESTS(Suite, types, layouts)                                        \
-  INSTANTIATE_TEST_SUITE_P(, Suite,                                                               \
-                           testing::Combine(testing::ValuesIn(types), testing::ValuesIn(layouts), \
-                                            testing::Values(Overload::checked, Overload::raw)),   \
+#define INSTANTIATE_OPERATION_TESTS(Suite, types, layouts)                              \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(variants(types, layouts, false)), \
                            variant_name)
+
+/// For a suite whose tests pass their checks to `unless_refused`.
+#define INSTANTIATE_WITH_GAPS(Suite)                                                              \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(variants(float_types, both_layouts, true)), \
+                           variant_name)
+
+/// A test that is one such check.
+#define TEST_UNLESS_REFUSED(Suite, Name)                           \
+  struct Suite##Name##Check : Suite {                              \
+    static void run();                                             \
+  };                                                               \
+  TEST_P(Suite, Name) { unless_refused(Suite##Name##Check::run); } \
+  void Suite##Name##Check::run()

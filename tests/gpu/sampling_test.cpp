@@ -20,7 +20,7 @@ class Pooling : public OperationTest {
   }
 };
 
-TEST_P(Pooling, ForwardAndBackwardInOneToThreeDimensions) {
+TEST_UNLESS_REFUSED(Pooling, ForwardAndBackwardInOneToThreeDimensions) {
   const std::pair<PoolingMode, reference::Pooling::Mode> modes[] = {
       {PoolingMode::max, reference::Pooling::largest},
       {PoolingMode::max_deterministic, reference::Pooling::largest},
@@ -36,7 +36,7 @@ TEST_P(Pooling, ForwardAndBackwardInOneToThreeDimensions) {
       const reference::Pooling expected{window, mode.second};
       Tensor x = distinct(dims), result = tensor(expected(x.initial));
       Tensor y = random(result.initial.dims), dy = random(result.initial.dims), dx = random(dims);
-      EXPECT_EQ(get_pooling_nd_forward_output_dim(pooling, x.desc), y.desc.shape());
+      EXPECT_EQ(get_pooling_nd_forward_output_dim(pooling, x.desc), Shape(layout(), y.desc.dims()));
       CALL(pooling_forward, handle(), pooling, alpha, x.desc, x.data, beta, y.desc, y.data);
       EXPECT_TRUE(blends(y, expected(x.initial))) << pooling;
       CALL(pooling_backward, handle(), pooling, alpha, result.desc, result.data, dy.desc, dy.data,
@@ -48,20 +48,20 @@ TEST_P(Pooling, ForwardAndBackwardInOneToThreeDimensions) {
   }
 }
 
-INSTANTIATE_OPERATION_TESTS(Pooling, float_types, both_layouts);
+INSTANTIATE_WITH_GAPS(Pooling);
 
 class SpatialTransformer : public OperationTest {
  protected:
   static Tensor flat(const Index& dims) {
-    return {type(), Layout::channels_first, random(dims, -1.1, 1.1).initial};
+    return {type(), Layout::channels_first, random_grid(dims, -1.1, 1.1)};
   }
 
-  const Index images{2, 3, 4, 6};
-  const Index sampled{2, 3, 3, 5};
-  const Index grids{2, 3, 5, 2};
+  static inline const Index images{2, 3, 4, 6};
+  static inline const Index sampled{2, 3, 3, 5};
+  static inline const Index grids{2, 3, 5, 2};
 };
 
-TEST_P(SpatialTransformer, GridGenerator) {
+TEST_UNLESS_REFUSED(SpatialTransformer, GridGenerator) {
   const SpatialTransformerDescriptor transformer(type(), random(sampled).desc.shape());
   const auto expected = [](const Grid& theta) { return reference::affine_grid(theta, 3, 5); };
   Tensor theta = flat({2, 2, 3}), grid = flat(grids), d_grid = flat(grids),
@@ -73,7 +73,7 @@ TEST_P(SpatialTransformer, GridGenerator) {
                     finite_difference_error));
 }
 
-TEST_P(SpatialTransformer, Sampler) {
+TEST_UNLESS_REFUSED(SpatialTransformer, Sampler) {
   Tensor x = random(images), y = random(sampled), grid = flat(grids);
   const SpatialTransformerDescriptor transformer(type(), y.desc.shape());
   CALL(spatial_tf_sampler_forward, handle(), transformer, alpha, x.desc, x.data, grid.data, beta,
@@ -94,7 +94,7 @@ TEST_P(SpatialTransformer, Sampler) {
                      finite_difference_error));
 }
 
-INSTANTIATE_OPERATION_TESTS(SpatialTransformer, float_types, both_layouts);
+INSTANTIATE_WITH_GAPS(SpatialTransformer);
 
 }  // namespace
 }  // namespace cudnnpp::test

@@ -259,7 +259,7 @@ class Ctc : public OperationTest {
 TEST_P(Ctc, WithHostLabels) {
   const CtcLossDescriptor ctc;
   for (const auto algo : {CtcLossAlgo::deterministic, CtcLossAlgo::non_deterministic}) {
-    Tensor x = random({5, 2, 4}), costs = random({2}), dx = random({5, 2, 4});
+    Tensor x = random({5, 2, 4}), costs = random({2}), dx = tensor({{5, 2, 4}});
     Array workspace = Array::bytes(get_ctc_loss_workspace_size(
         handle(), x.desc, dx.desc, labels, label_lengths, input_lengths, algo, ctc));
     CALL(ctc_loss, handle(), x.desc, x.data, labels, label_lengths, input_lengths, costs.data,
@@ -275,7 +275,7 @@ TEST_P(Ctc, WithDeviceLabels) {
     return Array::ints({values.begin(), values.end()});
   };
   for (const auto algo : {CtcLossAlgo::deterministic, CtcLossAlgo::non_deterministic}) {
-    Tensor x = random({5, 2, 4}), costs = random({2}), dx = random({5, 2, 4});
+    Tensor x = random({5, 2, 4}), costs = random({2}), dx = tensor({{5, 2, 4}});
     Array workspace =
         Array::bytes(get_ctc_loss_workspace_size_v8(handle(), algo, ctc, x.desc, dx.desc));
     CALL(ctc_loss_v8, handle(), algo, ctc, x.desc, x.data, on_device(labels),

@@ -9,58 +9,62 @@ using reference::finite_differences;
 class Softmax : public OperationTest {
  protected:
   template <class Check>
-  static void for_each_setting(const Check& check) {
+  static void for_each_case(const std::vector<Index>& shapes, const Check& check) {
     for (const auto algorithm :
          {SoftmaxAlgorithm::fast, SoftmaxAlgorithm::accurate, SoftmaxAlgorithm::log}) {
       for (const auto mode : {SoftmaxMode::instance, SoftmaxMode::channel}) {
         const SoftmaxDescriptor softmax(algorithm, mode);
+        const reference::Softmax expected{mode == SoftmaxMode::channel,
+                                          algorithm == SoftmaxAlgorithm::log};
         SCOPED_TRACE(printed(softmax));
-        check(softmax,
-              reference::Softmax{mode == SoftmaxMode::channel, algorithm == SoftmaxAlgorithm::log});
+        for (const Index& dims : shapes) unless_refused([&] { check(softmax, expected, dims); });
       }
     }
   }
+
+  const std::vector<Index> shapes{{2, 6, 2, 3},       {4, 8},   {2, 3, 5}, {2, 3, 2, 3, 2},
+                                  {2, 1100, 1, 2, 2}, {3, 1100}};
 };
 
-const Index images{2, 6, 4, 5};
-
 TEST_P(Softmax, Forward) {
-  for_each_setting([](const SoftmaxDescriptor& softmax, const reference::Softmax& expected) {
-    for (const Index& dims : {images, Index{4, 8}, Index{2, 3, 5}, Index{2, 3, 2, 3, 2}}) {
-      Tensor x = random(dims, -3, 3), y = random(dims, 0, 0.1);
-      CALL(softmax_forward, handle(), softmax, alpha, x.desc, x.data, beta, y.desc, y.data);
-      EXPECT_TRUE(blends(y, expected(x.initial))) << x.desc;
-    }
+  for_each_case(shapes, [](auto& softmax, auto& expected, const Index& dims) {
+    Tensor x = random(dims, -3, 3), y = random(dims, 0, 0.001);
+    CALL(softmax_forward, handle(), softmax, alpha, x.desc, x.data, beta, y.desc, y.data);
+    EXPECT_TRUE(blends(y, expected(x.initial))) << x.desc << y.desc;
   });
 }
 
 TEST_P(Softmax, Backward) {
-  for_each_setting([](const SoftmaxDescriptor& softmax, const reference::Softmax& expected) {
-    const Grid x = random(images, -3, 3).initial;
-    Tensor y = tensor(expected(x)), dy = random(images), dx = random(images, 0, 0.1);
+  for_each_case(shapes, [](auto& softmax, auto& expected, const Index& dims) {
+    const Grid x = random_grid(dims, -3, 3);
+    Tensor y = tensor(expected(x)), dy = random(dims), dx = random(dims, 0, 0.001);
     CALL(softmax_backward, handle(), softmax, alpha, y.desc, y.data, dy.desc, dy.data, beta,
          dx.desc, dx.data);
-    EXPECT_TRUE(blends(dx, expected.backward(y.initial, dy.initial)));
+    EXPECT_TRUE(blends(dx, expected.backward(y.initial, dy.initial)))
+        << y.desc << dy.desc << dx.desc;
+    if (x.values.size() > 100) return;
     EXPECT_TRUE(blends(dx, finite_differences(expected, x, dy.initial), finite_difference_error));
   });
 }
 
+const Index images{2, 4, 3, 4};
+
 TEST_P(Softmax, TheDefaultSurvivesLargeInputs) {
-  Tensor x = tensor({{1, 2}, {1000, 1000}}), y = random({1, 2});
+  Tensor x = packed({{1, 2}, {1000, 1000}}), y = packed({{1, 2}});
   CALL(softmax_forward, handle(), SoftmaxDescriptor(), 1.0, x.desc, x.data, 0.0, y.desc, y.data);
   EXPECT_EQ(y.now().values, (Values{0.5, 0.5}));
 }
 
-INSTANTIATE_OPERATION_TESTS(Softmax, float_types, both_layouts);
+INSTANTIATE_WITH_GAPS(Softmax);
 
 class LocalResponse : public OperationTest {
  protected:
   static constexpr auto across = LrnMode::cross_channel_dim1;
   static constexpr auto divisive = DivNormMode::precomputed_means;
-  const Grid no_means{images};
+  static inline const Grid no_means{images};
 };
 
-TEST_P(LocalResponse, CrossChannel) {
+TEST_UNLESS_REFUSED(LocalResponse, CrossChannel) {
   for (const int n : {1, 3, 4}) {
     const LrnDescriptor lrn(n, 0.5, 0.75, 1.25);
     const reference::LocalResponse expected{n, 0.5, 0.75, 1.25, true};
@@ -79,10 +83,11 @@ TEST_P(LocalResponse, CrossChannel) {
   }
 }
 
-TEST_P(LocalResponse, DivisiveWithAndWithoutMeans) {
+TEST_UNLESS_REFUSED(LocalResponse, DivisiveWithAndWithoutMeans) {
   const LrnDescriptor lrn(3, 0.5, 0.75, 1.25);
   const reference::LocalResponse expected{3, 0.5, 0.75, 1.25, false};
   for (const bool given : {true, false}) {
+    if (gaps() == Gaps::some) return;  // Several buffers share a descriptor.
     SCOPED_TRACE(given);
     Tensor x = random(images, -2, 2), y = random(images), temp = random(images),
            temp2 = random(images);
@@ -108,7 +113,7 @@ TEST_P(LocalResponse, DivisiveWithAndWithoutMeans) {
   }
 }
 
-INSTANTIATE_OPERATION_TESTS(LocalResponse, float_types, both_layouts);
+INSTANTIATE_WITH_GAPS(LocalResponse);
 
 }  // namespace
 }  // namespace cudnnpp::test

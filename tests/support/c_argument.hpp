@@ -72,10 +72,16 @@ class Expected {
       return address(given.exact_native());
     } else if constexpr (requires { given.native(); }) {
       return address(given.native());
+    } else if constexpr (std::same_as<T, std::vector<TensorDescriptor>>) {
+      std::vector<void*> natives;
+      for (const TensorDescriptor& step : given) natives.push_back(step.exact_native());
+      return matcher(natives);
     } else if constexpr (requires { given.data(); }) {
       return bytes(given.data(), given.size() * sizeof(given[0]));
-    } else {
+    } else if constexpr (requires { given.value; }) {
       return bytes(&given.value, sizeof given.value);
+    } else {
+      return address(&given);
     }
   }
 

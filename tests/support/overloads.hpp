@@ -39,7 +39,8 @@ struct AnyPointer {
 
   operator RawPointer() const { return address; }
   operator ConstRawPointer() const { return address; }
-  operator const int*() const { return static_cast<const int*>(address); }
+  operator int*() const { return static_cast<int*>(address); }
+  operator float*() const { return static_cast<float*>(address); }
 };
 
 /// A tuple of what the argument becomes in that overload: one value, or none.

@@ -32,6 +32,14 @@ void Call::refuse(const char* argument, const char* problem, const char* relatio
          .given = number_text(given)});
 }
 
+void Call::refuse_type(const char* argument, DataType needed, DataType given) const {
+  raise({.function = function_,
+         .argument = argument,
+         .problem = "has the wrong data type",
+         .needed = to_string(needed),
+         .given = to_string(given)});
+}
+
 void Call::refuse_length(const char* argument, const char* relation, std::int64_t needed,
                          std::size_t given) const {
   raise({.function = function_,

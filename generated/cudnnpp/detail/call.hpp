@@ -63,6 +63,10 @@ class Call {
     if (!(value <= bound)) refuse(argument, "is out of range", "at most ", bound, value);
   }
 
+  void data_type(const char* argument, DataType given, DataType needed) const {
+    if (given != needed) refuse_type(argument, needed, given);
+  }
+
   void length(const char* argument, std::size_t given, std::int64_t needed) const {
     if (static_cast<std::int64_t>(given) != needed) refuse_length(argument, "", needed, given);
   }
@@ -78,6 +82,8 @@ class Call {
                            double bound, double given) const;
   [[noreturn, gnu::cold]] void refuse_length(const char* argument, const char* relation, std::int64_t needed,
                                   std::size_t given) const;
+  [[noreturn, gnu::cold]] void refuse_type(const char* argument, DataType needed,
+                                           DataType given) const;
 
   const char* function_;
 };

@@ -41,6 +41,22 @@ class Checks {
     fits(argument, buffer, descriptor->extent());
   }
 
+  /// The buffer holds one packed tensor after another.
+  template <class Buffer, class Descriptor>
+  void tensor(const char* argument, const Buffer& buffer, std::span<const Descriptor> steps) const {
+    Extent whole;
+    for (const Descriptor& step : steps) {
+      whole = {step.extent().element_type, whole.bytes + step.extent().bytes, step.extent().alignment};
+    }
+    if (!steps.empty()) fits(argument, buffer, whole);
+  }
+
+  template <class Buffer>
+  void vectors(const char* argument, const Buffer& buffer, DataType type, std::int64_t count) const {
+    array(argument, buffer, type, count);
+    space(argument, buffer);
+  }
+
   template <class Buffer>
   void array(const char* argument, const Buffer& buffer, DataType type, std::int64_t count) const {
     fits(argument, buffer, extent_of(type, count));

@@ -4,6 +4,7 @@
 #include <array>
 #include <cudnnpp/arguments.hpp>
 #include <cudnnpp/buffer_ref.hpp>
+#include <cudnnpp/detail/call.hpp>
 #include <cudnnpp/ownership.hpp>
 #include <optional>
 #include <vector>
@@ -55,6 +56,19 @@ auto from_c_array(const std::vector<Enum>& values) {
   converted.reserve(values.size());
   for (const Enum value : values) converted.push_back(from_c(value));
   return converted;
+}
+
+/// The C handles of one descriptor for each time step.
+template <class Descriptor>
+auto natives(const Call& call, const char* argument, std::span<const Descriptor> steps) {
+  std::vector<typename Descriptor::Native> handles;
+  handles.reserve(steps.size());
+  for (const Descriptor& step : steps) {
+    call.data_type(argument, step.data_type(), steps[0].data_type());
+    call.require(argument, step.shape().is_packed(), "must hold packed tensors");
+    handles.push_back(call.live(argument, step.exact_native()));
+  }
+  return handles;
 }
 
 template <class T>

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cudnnpp/algorithms/performance_list.hpp>
 #include <cudnnpp/algorithms/ranking.hpp>
 #include <cudnnpp/arguments.hpp>
 #include <cudnnpp/buffer.hpp>

@@ -3,6 +3,7 @@
 
 #include <cudnnpp/arguments.hpp>
 #include <cudnnpp/ownership.hpp>
+#include <tuple>
 
 // What descriptors complete and change their settings with.
 namespace cudnnpp::detail {
@@ -27,6 +28,12 @@ inline KeptBuffer allocated_bytes(std::size_t size) { return Workspace(size); }
 
 inline KeptBuffer borrowed_bytes(void* data, std::size_t size) {
   return KeptBuffer::borrow(data, data == nullptr ? 0 : size);
+}
+
+/// Copies of the values, which keep alive what the values do.
+template <class... Values>
+std::shared_ptr<const void> keep_all(const Values&... values) {
+  return std::make_shared<const std::tuple<Values...>>(values...);
 }
 
 /// cuDNN may change a descriptor and then refuse the change, so a failure is undone.

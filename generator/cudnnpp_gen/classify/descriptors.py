@@ -167,10 +167,10 @@ class DescriptorBuilder:
         for each in setter.parameters:
             if each.name in self.types:
                 yield f"settings.{each.name} = {each.name};"
-        whole = "descriptor" in names.words(setter.c_name)
-        extra = any(step.call == setter.c_name for step in self.note.write)
-        if whole and not extra and self.note.read and not self._handle_for(self.note.read):
-            given = self.binder.catalog.note(setter.c_name).told
+            elif setter.storage.get(each.name, "").startswith("Shared<"):
+                yield f"retained_.push_back({each.name}.share());"
+        if self._rereads(setter):
+            given = {_HANDLE: _HANDLE, **self.binder.catalog.note(setter.c_name).told}
             symbols = {each.source: Term.variable(each.name) for each in setter.parameters}
             told = [
                 self._cpp(given[p.name], symbols) if p.name in given else p.default
@@ -180,6 +180,14 @@ class DescriptorBuilder:
                 needed = string_literal(", ".join(each.name for each in self.told))
                 raise AnnotationError(f"{setter.c_name} needs `told` for {needed}")
             yield f"read_settings({', '.join(['native()', 'settings', *told])});"
+
+    def _rereads(self, setter: api.Function) -> bool:
+        """A setter of the whole descriptor may change settings that it does not take."""
+        whole = "descriptor" in names.words(setter.c_name)
+        extra = any(step.call == setter.c_name for step in self.note.write)
+        readable = self.note.read and set(self._handle_for(self.note.read)) <= {*setter.parameters}
+        # Read back from C, a kept buffer would be no more than borrowed.
+        return whole and not extra and bool(readable) and "KeptBuffer" not in self.types.values()
 
 
 def _positional(settings: tuple[api.Setting, ...]) -> tuple[api.Parameter, ...]:

@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from .. import c_model as c
 from .. import names
 from ..roles.base import DescriptorClass
+from ..roles.descriptors import Descriptor, KeptDescriptor
 from ..schema import DescriptorNote, SettingNote, StepNote
 from .catalog import Catalog
+
+_FEATURE_FIELDS = {"context": "device", "built": "built_for"}
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,35 @@ def _family(catalog: Catalog, native: str) -> Family | None:
         or (catalog.note(function.name).member_name and _subject(catalog, function) == native)
         or (note.write and _is_accessor(catalog, function, native))
     )
-    fields = (*note.settings, *note.properties, *(["device"] * ("context" in note.features)))
+    features = frozenset(note.features) | _implied_features(catalog, native, note, users)
+    extras = (field for feature, field in _FEATURE_FIELDS.items() if feature in features)
+    fields = (*note.settings, *note.properties, *extras)
     as_class = DescriptorClass(
         name=names.pascal_case(native),
         creator=catalog.snake_case(create),
         members=(*fields, *(["size_in_bytes"] if note.extent else [])),
         told=tuple(note.told),
-        features=frozenset(note.features),
+        features=features,
         describes_data=note.extent is not None,
         requires_of_use=note.requires_of_use,
     )
     return Family(native, note, create, destroy, members, as_class)
+
+
+def _implied_features(
+    catalog: Catalog, native: str, note: DescriptorNote, users: list[c.Function]
+) -> set[str]:
+    """A class is "built" for a batch size, or "retains" what is none of its settings."""
+    features = set()
+    for function in users:
+        for name, role in catalog.note(function.name).parameters.items():
+            if _subject(catalog, function) != native:
+                continue
+            if isinstance(role, Descriptor) and role.builds_for:
+                features.add("built")
+            if isinstance(role, KeptDescriptor) and not _setting_for(note.settings, name):
+                features.add("retains")
+    return features
 
 
 def _lifecycle(users: list[c.Function], native: str, verb: str) -> str | None:
@@ -121,16 +142,19 @@ def _for_release(
 ) -> DescriptorNote:
     note = note or DescriptorNote()
 
-    def steps(annotated: tuple[StepNote, ...], verb: str) -> tuple[StepNote, ...]:
+    def steps(key: str, verb: str) -> tuple[StepNote, ...]:
         usual = (verb, *names.words(native))
-        given = annotated or [StepNote(call=f.name) for f in users if names.words(f.name) == usual]
+        own = (f for f in users if names.words(f.name) == usual and _subject(catalog, f) == native)
+        given = [StepNote(call=function.name) for function in own]
+        if key in note.model_fields_set:
+            given = getattr(note, key)
         return tuple(
             step
             for step in given
             if step.call in catalog.functions and not catalog.functions.keys() & step.unless
         )
 
-    write = steps(note.write, "set")
+    write = steps("write", "set")
     written = [each.name for step in write for each in catalog.functions[step.call].parameters]
     if note.settings:
         used = {_setting_for(note.settings, parameter) for parameter in written}
@@ -142,5 +166,5 @@ def _for_release(
             for each in catalog.functions[step.call].parameters
             if each.type.base not in catalog.header.handles
         }
-    read = steps(note.read, "get") if write else ()
+    read = steps("read", "get") if write else ()
     return note.model_copy(update={"write": write, "read": read, "settings": settings})

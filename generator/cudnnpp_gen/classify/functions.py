@@ -70,10 +70,15 @@ class Binder:
             callee = self.bind(c_name)
             if c_name in self.owners:
                 raise AnnotationError(f"{c_name} is a member function")
-            if unknown := given.keys() - {each.source for each in callee.parameters}:
+            taken = {self.catalog.respell(each.source) for each in callee.parameters}
+            if unknown := [name for name in given if self.catalog.respell(name) not in taken]:
                 raise AnnotationError(f"{c_name} takes no {', '.join(sorted(unknown))}")
             self.callees.setdefault(caller, set()).add(c_name)
-            arguments = [given.get(p.source) or lookup(p.source) for p in callee.parameters]
+            known = {self.catalog.respell(n): term for n, term in {**symbols, **given}.items()}
+            arguments = [
+                known.get(self.catalog.respell(each.source)) or lookup(each.source)
+                for each in callee.parameters
+            ]
             term = replace(call_term(callee.name, "", arguments), text=f"{callee.name}(...)")
             fields = {
                 each.source: replace(
@@ -249,6 +254,9 @@ class _Site:
 
     def value_type(self, c_type: str = "") -> str:
         return self.call.catalog.value_type(c_type or self.parameter.type.base)
+
+    def element_type(self) -> str:
+        return "std::byte" if self.parameter.type.base == "void" else self.value_type()
 
     def is_enum(self) -> bool:
         return self.parameter.type.base in self.call.catalog.enums

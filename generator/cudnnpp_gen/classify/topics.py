@@ -50,8 +50,9 @@ class Topics:
         return tuple(topics)
 
     def _in_order_of_use(self, here: list[str]) -> list[str]:
+        """A class that keeps another needs its definition."""
         natives = [name for name in here if name in self.descriptors]
-        return sorted(natives, key=lambda name: len(self._needs(name) & set(natives)))
+        return sorted(natives, key=lambda name: "shared" not in self.descriptors[name].features)
 
     def _needs(self, name: str) -> set[str]:
         family = self.binder.families.get(name)

@@ -5,10 +5,17 @@ from typing import Annotated
 from pydantic import Field
 
 from .buffers import DeviceArray, KeptBuffer, Space, Tensor
-from .descriptors import Descriptor, KeptDescriptor, OutputDescriptor
+from .descriptors import (
+    Descriptor,
+    DescriptorList,
+    GivenDescriptor,
+    KeptDescriptor,
+    OutputDescriptor,
+)
 from .host_arrays import HostArray
 from .outputs import Output, OutputArray, OutputShape, OutputText
-from .searches import Ranking
+from .searches import PerformanceRanking, Ranking
+from .structs import EnumInStruct, HostStruct
 from .values import Algorithm, Callback, Computed, Element, Opaque, Scale, Value
 
 # The roles that an annotation can name.
@@ -17,9 +24,13 @@ AnnotatedRole = Annotated[
     | Callback
     | Computed
     | Descriptor
+    | DescriptorList
     | DeviceArray
     | Element
+    | EnumInStruct
+    | GivenDescriptor
     | HostArray
+    | HostStruct
     | KeptBuffer
     | KeptDescriptor
     | Opaque
@@ -28,6 +39,7 @@ AnnotatedRole = Annotated[
     | OutputDescriptor
     | OutputShape
     | OutputText
+    | PerformanceRanking
     | Ranking
     | Scale
     | Space

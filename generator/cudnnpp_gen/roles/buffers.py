@@ -78,12 +78,16 @@ class Tensor(_Buffer):
 
 
 class DeviceArray(_Buffer):
-    """`elements` values of `type`. `unchecked` says what of it the host cannot check."""
+    """`elements` values of `type`. `unchecked` says what of it the host cannot check.
+
+    A `vectorized` array must be aligned as a workspace is.
+    """
 
     role: Literal["device_array"] = "device_array"
     type: Expression
     elements: Expression | None = None
     unchecked: str = ""
+    vectorized: bool = False
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:
@@ -94,9 +98,10 @@ class DeviceArray(_Buffer):
     def bind(self, site: Site) -> Binding:
         data_type, elements = site.term(self.type), site.term(self.elements or "0")
         size = f"`{elements.text}` elements" if self.elements else "not checked"
+        check = "vectors" if self.vectorized else "array"
         return self._binding(
             site,
-            f"check.array({site.label}, $, {data_type.cpp}, {elements.cpp});",
+            f"check.{check}({site.label}, $, {data_type.cpp}, {elements.cpp});",
             BufferDoc(site.name, "", f"`{data_type.text}`", size, unchecked=self.unchecked),
         )
 

@@ -1,13 +1,13 @@
 """Parameters that are cuDNN handles or descriptors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from ..errors import AnnotationError
 from ..expressions import Expression, Term
 from .base import Binding, Identifier, Role, Site, output, parameter
 from .outputs import Output
-from .values import Algorithm
+from .values import Algorithm, Computed
 
 CHOSEN_MATH = "chosen_math"
 
@@ -15,15 +15,18 @@ CHOSEN_MATH = "chosen_math"
 class Descriptor(Role):
     """A descriptor or the handle, passed in.
 
-    `exact` picks the form that is not padded to rank 4. `otherwise` names the descriptor that
-    stands in when this optional one is left out.
+    `form` picks a tensor's C descriptor. `otherwise` names the descriptor that stands in when this
+    optional one is left out. `data_type` is what cuDNN takes its data for, whatever it says.
+    A call that `builds_for` a batch size readies the descriptor for that size alone.
     """
 
     role: Literal["descriptor"] = "descriptor"
     optional: bool = False
-    exact: bool = False
+    form: Literal["padded", "exact", "flat"] = "padded"
     modified: bool = False
     otherwise: Identifier | None = None
+    data_type: Expression | None = None
+    builds_for: Expression | None = None
 
     def symbol(self, site: Site) -> Term:
         name, arrow = site.name, "->" if self.optional else "."
@@ -40,33 +43,75 @@ class Descriptor(Role):
         if self.optional:
             cpp_type = f"OptionalRef<{owner.name}>"
             argument = f"{site.name} ? {argument} : {self._stand_in(site)}"
-        aliases = {"self": site.parameter.name}
-        if owner.requires_of_use:
-            aliases["tensor"] = site.first_data_descriptor
+        prepare = _choose_math(site) if "per_math_type" in owner.features else ()
+        if self.builds_for:
+            prepare += (f"{site.name}.mark_built_for({site.term(self.builds_for).cpp});",)
         return Binding(
             argument,
             parameter(site, cpp_type),
-            prepare=_choose_math(site) if "per_math_type" in owner.features else (),
-            requirements=tuple(
-                each.statement(site.name, site.term(each.that, aliases))
-                for each in owner.requires_of_use
-            ),
+            prepare=prepare,
+            requirements=tuple(self._requirements(site)),
+            on_failure=(f"{site.name}.mark_built_for(0);",) if self.builds_for else (),
         )
 
     def native(self, site: Site) -> str:
         features = site.descriptor_class().features
         form = "native()"
         if "padded" in features:
-            form = "exact_native()" if self.exact else "padded_native()"
+            form = f"{self.form}_native()"
         elif "per_math_type" in features:
             form = f"native_for({CHOSEN_MATH})"
         return f"call.live({site.label}, {site.name}{'->' if self.optional else '.'}{form})"
 
+    def _requirements(self, site: Site) -> Iterator[str]:
+        given = f"if ({site.name}) " if self.optional else ""
+        for each in site.descriptor_class().requires_of_use:
+            aliases = {"self": site.parameter.name, "tensor": site.first_data_descriptor}
+            yield given + each.statement(site.name, site.term(each.that, aliases))
+        if self.data_type:
+            own, needed = site.term(f"{site.parameter.name}.data_type"), site.term(self.data_type)
+            yield f"{given}call.data_type({site.label}, {own.cpp}, {needed.cpp});"
+
     def _stand_in(self, site: Site) -> str:
         if self.otherwise is None:
             return "nullptr"
-        other = site.other(self.otherwise)
-        return Descriptor(exact=self.exact).native(other)
+        return Descriptor(form=self.form).native(site.other(self.otherwise))
+
+
+class DescriptorList(Role):
+    """One tensor descriptor for each time step. Their number goes to `count`, or is `length`."""
+
+    role: Literal["descriptor_list"] = "descriptor_list"
+    count: Identifier | None = None
+    length: Expression | None = None
+
+    def implies(self, c_name: str) -> Mapping[str, Role]:
+        return {self.count: Computed(value=f"len({c_name})")} if self.count else {}
+
+    def bind(self, site: Site) -> Binding:
+        name = site.name
+        check = f"call.length_at_least({site.label}, {name}.size(), 1);"
+        if self.length:
+            check = f"call.length({site.label}, {name}.size(), {site.term(self.length).cpp});"
+        return Binding(
+            f"detail::natives(call, {site.label}, {name}).data()",
+            parameter(site, f"std::span<const {site.descriptor_class().name}>"),
+            requirements=(check,),
+            doc=f"`{name}` has one descriptor for each time step, and its buffer holds them all.",
+        )
+
+
+class GivenDescriptor(Role):
+    """A descriptor that cuDNN takes over and destroys, so that it is given the `duplicate`."""
+
+    role: Literal["given_descriptor"] = "given_descriptor"
+    duplicate: Expression
+
+    def bind(self, site: Site) -> Binding:
+        return Binding(
+            f"{site.term(self.duplicate).cpp}.release()",
+            parameter(site, f"const {site.descriptor_class().name}&"),
+        )
 
 
 def _choose_math(site: Site) -> tuple[str, ...]:

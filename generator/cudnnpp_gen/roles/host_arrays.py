@@ -28,15 +28,16 @@ class HostArray(Role):
         return {self.count: Computed(value=f"len({c_name})")} if self.count else {}
 
     def bind(self, site: Site) -> Binding:
-        name, element = site.name, site.value_type()
+        name, element = site.name, site.element_type()
         lengths = {"length": self.length, "length_at_least": self.at_least}
         terms = {check: site.term(source) for check, source in lengths.items() if source}
         entries = "".join(
             f" of {'at least ' if self.at_least else ''}`{term.text}` entries"
             for term in terms.values()
         )
+        argument = f"detail::to_c_array({name}).data()" if site.is_enum() else f"{name}.data()"
         return Binding(
-            f"detail::to_c_array({name}).data()" if site.is_enum() else f"{name}.data()",
+            argument if site.parameter.type.const else f"const_cast<{element}*>({argument})",
             parameter(site, f"HostArray<{element}>"),
             requirements=tuple(
                 f"call.{check}({site.label}, {name}.size(), {term.cpp});"

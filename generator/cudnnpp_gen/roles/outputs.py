@@ -63,13 +63,14 @@ class OutputArray(Role):
         return companions
 
     def bind(self, site: Site) -> Binding:
-        name, element = site.name, site.parameter.type.base
+        name = site.name
+        element = site.parameter.type.base if site.is_enum() else site.element_type()
         value = f"detail::from_c_array({name})" if site.is_enum() else name
         return Binding(
             f"{name}.data()",
             prepare=(f"auto {name} = detail::room_for<{element}>({site.term(self.room).cpp});",),
             repeat_while=f"{name}, {site.other(self.length).name}" if self.length else "",
-            output=output(site, f"std::vector<{site.value_type()}>", value),
+            output=output(site, f"std::vector<{site.element_type()}>", value),
         )
 
 

@@ -95,13 +95,13 @@ class Algorithm(Role):
 
 
 class Scale(Role):
-    """A scale factor. cuDNN reads a double if its first tensor is float64, and a float if not."""
+    """A scale factor: a double if `type`, by default the first tensor's, is float64; else a float."""
 
     role: Literal["scale"] = "scale"
-    descriptor: Identifier | None = None
+    type: Expression | None = None
 
     def bind(self, site: Site) -> Binding:
-        data_type = site.term(f"{self.descriptor or site.first_data_descriptor}.data_type")
+        data_type = site.term(self.type or f"{site.first_data_descriptor}.data_type")
         return Binding(
             f"detail::Scale({site.name}, {data_type.cpp}).get()", parameter(site, "double")
         )

@@ -120,6 +120,26 @@ Layout layout_of(TensorFormat format) noexcept {
 
 int padded_rank(const Shape& shape) noexcept { return std::max(shape.rank(), usual_rank); }
 
+Shape flattened(const Shape& shape) {
+  if (shape.rank() <= usual_rank || shape.layout() == Layout::vectorized) return shape;
+  const auto [dims, strides] = to_cudnn_order(shape);
+  const std::size_t last = dims.size() - 1;
+  std::int64_t rows = 1;
+  std::int64_t row_stride = dims[last] * strides[last];
+  for (std::size_t axis = last - 1; axis >= 2; --axis) {
+    if (dims[axis] == 1) continue;
+    if (rows == 1) row_stride = strides[axis];
+    if (strides[axis] != rows * row_stride) return shape;
+    rows *= dims[axis];
+  }
+  return from_cudnn_order(shape.layout(), {{dims[0], dims[1], rows, dims[last]},
+                                           {strides[0], strides[1], row_stride, strides[last]}});
+}
+
+bool same_strides(const Shape& a, const Shape& b) {
+  return to_cudnn_order(a).strides == to_cudnn_order(b).strides;
+}
+
 Extent tensor_extent(DataType type, const Shape& shape) {
   // In any other layout, cuDNN takes each element of a vector type to be a whole vector.
   const bool vectorized = shape.layout() == Layout::vectorized;

@@ -38,6 +38,14 @@ List<int> cudnn_packed_dims(const Shape& shape, int min_rank);
 TensorFormat format_of(const Shape& shape) noexcept;
 Layout layout_of(TensorFormat format) noexcept;
 int padded_rank(const Shape& shape) noexcept;
+/// The same elements with the spatial dimensions merged down to two, if the strides allow that.
+Shape flattened(const Shape& shape);
+inline bool is_flattenable(const Shape& shape) {
+  return shape.rank() <= usual_rank || flattened(shape).rank() == usual_rank;
+}
+inline bool is_packed(const Shape& shape) noexcept { return shape.is_packed(); }
+/// Whether cuDNN is told the same strides for both.
+bool same_strides(const Shape& a, const Shape& b);
 Extent tensor_extent(DataType type, const Shape& shape);
 
 /// Dimensions of 1 at the end are dropped down to `rank`, unless that is 0.

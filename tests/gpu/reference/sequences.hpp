@@ -68,9 +68,9 @@ struct Recurrent {
     for (std::size_t n = 0; n < next.size(); ++n) {
       const auto both = [&](int id) { return in[id][n] + back[id][n]; };
       if (cell == lstm) {
-        c[n] = std::clamp(sigmoid(both(1)) * c[n] + sigmoid(both(0)) * std::tanh(both(2)), -clip,
-                          clip);
-        next[n] = sigmoid(both(3)) * std::tanh(c[n]);
+        const auto clipped = [&] { return std::clamp(c[n], -clip, clip); };
+        c[n] = sigmoid(both(1)) * clipped() + sigmoid(both(0)) * std::tanh(both(2));
+        next[n] = sigmoid(both(3)) * std::tanh(clipped());
       } else if (cell == gru) {
         const double fresh = std::tanh(in[2][n] + sigmoid(both(0)) * back[2][n]);
         next[n] = (1 - sigmoid(both(1))) * fresh + sigmoid(both(1)) * h[n];

@@ -30,12 +30,14 @@ constexpr std::size_t capacity = std::size_t{1} << 30;
 thread_local int current_device = 0;
 
 cudaError_t record(const char* function, cudaError_t status = cudaSuccess) {
-  if (stand_in::Recording* recording = stand_in::recording()) recording->calls.emplace_back(function);
+  if (stand_in::Recording* recording = stand_in::recording())
+    recording->calls.emplace_back(function);
   return status;
 }
 
 cudaError_t allocate(void** address, std::size_t bytes, cudaMemoryType type) {
-  if (bytes > capacity || posix_memalign(address, 256, bytes) != 0) return cudaErrorMemoryAllocation;
+  if (bytes > capacity || posix_memalign(address, 256, bytes) != 0)
+    return cudaErrorMemoryAllocation;
   const std::lock_guard guard(memory().lock);
   memory().allocations[static_cast<char*>(*address)] = {bytes, type, current_device};
   return cudaSuccess;
@@ -83,7 +85,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   const std::lock_guard guard(memory().lock);
   *attributes = {};
   auto found = memory().allocations.upper_bound(static_cast<const char*>(address));
-  if (found != memory().allocations.begin() && (--found, address < found->first + found->second.bytes)) {
+  if (found != memory().allocations.begin() &&
+      (--found, address < found->first + found->second.bytes)) {
     attributes->type = found->second.type;
     attributes->device = found->second.device;
     attributes->devicePointer = const_cast<void*>(address);

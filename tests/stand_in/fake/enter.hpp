@@ -14,7 +14,8 @@ struct Named {
 
   [[nodiscard]] CArgument erased() const {
     if constexpr (std::is_pointer_v<T>) {
-      return {name, type, reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(value)), 0, true};
+      return {name, type, reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(value)), 0,
+              true};
     } else if constexpr (std::is_enum_v<T>) {
       return {name, type, nullptr, static_cast<double>(std::bit_cast<int>(value))};
     } else if constexpr (std::is_class_v<T>) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Each C function has a case that calls its wrapper with distinct values, and says what must arrive.
+// Each C function has a case that calls its wrapper with distinct values, and says what must
+// arrive.
 
 #include <gmock/gmock.h>
 
@@ -30,6 +31,8 @@ class Forwarding {
   Handle handle;
   /// Plays the C function's part, where the wrapper reads what it wrote.
   std::function<void(const stand_in::Call&)> play;
+  /// What the C function returns, where the real one is not to be reached.
+  std::optional<long> result;
   int watched = 0;
 
  private:
@@ -48,7 +51,8 @@ class Forwarding {
 
 /// Create is called once, destroy is called once with what it made, and C can take over in between.
 template <class Make, class... Told>
-void expect_lifecycle(Forwarding& f, const std::string& destroy, const Make& make, const Told&... told) {
+void expect_lifecycle(Forwarding& f, const std::string& destroy, const Make& make,
+                      const Told&... told) {
   using Class = decltype(make());
   void* made = nullptr;
   std::vector<void*> destroyed;
@@ -87,13 +91,15 @@ using testing::FieldsAre;
 /// The address of an output.
 inline constexpr auto out = somewhere;
 
-inline TensorDescriptor any_tensor(DataType type = DataType::float32) { return TensorDescriptor(type, nchw(2, 3, 8, 9)); }
+inline TensorDescriptor any_tensor(DataType type = DataType::float32) {
+  return TensorDescriptor(type, nchw(2, 3, 8, 9));
+}
 
 }  // namespace cudnnpp::test
 
-#define FORWARDS(c_name)                                                         \
-  void case_##c_name(Forwarding& f);                                             \
-  const bool has_##c_name = Forwarding::add(#c_name, case_##c_name);             \
+#define FORWARDS(c_name)                                             \
+  void case_##c_name(Forwarding& f);                                 \
+  const bool has_##c_name = Forwarding::add(#c_name, case_##c_name); \
   void case_##c_name(Forwarding& f)
 
 /// The C arguments come first, in parentheses. Gives the wrapper's result.
@@ -101,11 +107,11 @@ inline TensorDescriptor any_tensor(DataType type = DataType::float32) { return T
 #define ARRIVE_LIST(...) __VA_ARGS__
 
 /// The arguments are the C++ object, in parentheses, and what `borrow` must be told.
-#define FORWARDS_LIFECYCLE(create, destroy, object, ...)                              \
-  FORWARDS(create) {                                                                  \
+#define FORWARDS_LIFECYCLE(create, destroy, object, ...)                                          \
+  FORWARDS(create) {                                                                              \
     expect_lifecycle(f, #destroy, [&] { return ARRIVE_LIST object; } __VA_OPT__(, ) __VA_ARGS__); \
-  }                                                                                   \
-  FORWARDS(destroy) {                                                                 \
-    f.c_name = #create;                                                               \
-    case_##create(f);                                                                 \
+  }                                                                                               \
+  FORWARDS(destroy) {                                                                             \
+    f.c_name = #create;                                                                           \
+    case_##create(f);                                                                             \
   }

@@ -17,7 +17,8 @@ Forwarding::Watch::Watch(Forwarding& owner, const std::vector<Expected>& argumen
   ++owner.watched;
   recording_.hook = [this, &owner, &arguments](const stand_in::Call& call) {
     // A descriptor's twins are set by the same function, so the first argument picks the call.
-    if (call.function == owner.c_name && (arguments.empty() || arguments[0].matches(call.arguments[0]))) {
+    if (call.function == owner.c_name &&
+        (arguments.empty() || arguments[0].matches(call.arguments[0]))) {
       ++calls_;
       EXPECT_EQ(call.arguments.size(), arguments.size());
       for (std::size_t n = 0; n < std::min(arguments.size(), call.arguments.size()); ++n) {
@@ -26,7 +27,7 @@ Forwarding::Watch::Watch(Forwarding& owner, const std::vector<Expected>& argumen
       }
     }
     if (owner.play && call.function == owner.c_name) owner.play(call);
-    return std::nullopt;
+    return call.function == owner.c_name ? owner.result : std::nullopt;
   };
 }
 

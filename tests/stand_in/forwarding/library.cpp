@@ -5,12 +5,14 @@ namespace {
 
 const auto stream = reinterpret_cast<cudaStream_t>(0x5000);
 
-
 FORWARDS(cudnnGetVersion) { EXPECT_EQ(ARRIVE((), get_version()), std::size_t{CUDNN_VERSION}); }
-FORWARDS(cudnnGetCudartVersion) { EXPECT_EQ(ARRIVE((), get_cudart_version()), cudnnGetCudartVersion()); }
+FORWARDS(cudnnGetCudartVersion) {
+  EXPECT_EQ(ARRIVE((), get_cudart_version()), cudnnGetCudartVersion());
+}
 
 FORWARDS(cudnnGetErrorString) {
-  EXPECT_EQ(ARRIVE((CUDNN_STATUS_BAD_PARAM), get_error_string(Status::bad_param)), "CUDNN_STATUS_BAD_PARAM");
+  EXPECT_EQ(ARRIVE((CUDNN_STATUS_BAD_PARAM), get_error_string(Status::bad_param)),
+            "CUDNN_STATUS_BAD_PARAM");
 }
 
 FORWARDS(cudnnGetProperty) {
@@ -18,7 +20,9 @@ FORWARDS(cudnnGetProperty) {
 }
 
 FORWARDS(cudnnSetCallback) {
-  EXPECT_NE(ARRIVE((2, somewhere, somewhere), set_callback(2, [](const LogMessage&) {})).user_data(), nullptr);
+  EXPECT_NE(
+      ARRIVE((2, somewhere, somewhere), set_callback(2, [](const LogMessage&) {})).user_data(),
+      nullptr);
 }
 
 FORWARDS(cudnnGetCallback) {
@@ -38,7 +42,9 @@ FORWARDS(cudnnGetStream) {
 }
 
 FORWARDS(cudnnQueryRuntimeError) {
-  f.play = [](auto& call) { *call["rstatus"].template as<int>() = CUDNN_STATUS_RUNTIME_FP_OVERFLOW; };
+  f.play = [](auto& call) {
+    *call["rstatus"].template as<int>() = CUDNN_STATUS_RUNTIME_FP_OVERFLOW;
+  };
   EXPECT_EQ(ARRIVE((f.handle, out, CUDNN_ERRQUERY_BLOCKING, nullptr),
                    query_runtime_error(f.handle, ErrQueryMode::blocking)),
             Status::runtime_fp_overflow);
@@ -53,7 +59,8 @@ FORWARDS(cudnnGetMaxDeviceVersion) {
 #ifdef CUDNNPP_HAS_GET_LAST_ERROR_STRING
 FORWARDS(cudnnGetLastErrorString) {
   const TensorDescriptor tensor(DataType::float32, nchw(1, 1, 1, 1));
-  cudnnSetTensor4dDescriptor(tensor.native(), CUDNN_TENSOR_NCHW_VECT_C, CUDNN_DATA_INT8x4, 1, 3, 1, 1);
+  cudnnSetTensor4dDescriptor(tensor.native(), CUDNN_TENSOR_NCHW_VECT_C, CUDNN_DATA_INT8x4, 1, 3, 1,
+                             1);
   EXPECT_FALSE(ARRIVE((out, 4095), get_last_error_string()).empty());
 }
 FORWARDS(cudnnGraphVersionCheck) { ARRIVE((), graph_version_check()); }
@@ -63,15 +70,8 @@ FORWARDS(cudnnCnnVersionCheck) { ARRIVE((), cnn_version_check()); }
 #endif
 
 #ifdef CUDNNPP_HAS_BACKEND_EXECUTE
-BackendDescriptor backend_tensor() { return BackendDescriptor(BackendDescriptorType::tensor_descriptor); }
-
-BackendDescriptor pointwise() {
-  BackendDescriptor descriptor(BackendDescriptorType::pointwise_descriptor);
-  const cudnnPointwiseMode_t mode = CUDNN_POINTWISE_MUL;
-  const cudnnDataType_t type = CUDNN_DATA_FLOAT;
-  cudnnBackendSetAttribute(descriptor.native(), CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, 1, &mode);
-  cudnnBackendSetAttribute(descriptor.native(), CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, 1, &type);
-  return descriptor;
+BackendDescriptor backend_tensor() {
+  return BackendDescriptor(BackendDescriptorType::tensor_descriptor);
 }
 
 FORWARDS(cudnnBackendCreateDescriptor) {
@@ -85,12 +85,13 @@ FORWARDS(cudnnBackendDestroyDescriptor) {
 
 FORWARDS(cudnnBackendInitialize) {
   auto d = backend_tensor();
-  // What cuDNN answers depends on the release.
-  f.expect([&] { try { backend_initialize(d); } catch (const NotSupported&) {} }, {d});
+  f.result = CUDNN_STATUS_SUCCESS;
+  ARRIVE((d), backend_initialize(d));
 }
 
 FORWARDS(cudnnBackendFinalize) {
-  auto d = pointwise();
+  auto d = backend_tensor();
+  f.result = CUDNN_STATUS_SUCCESS;
   ARRIVE((d), backend_finalize(d));
 }
 
@@ -98,17 +99,19 @@ FORWARDS(cudnnBackendSetAttribute) {
   auto d = backend_tensor();
   const std::vector<std::int64_t> dims{5, 6, 7, 8};
   ARRIVE((d, CUDNN_ATTR_TENSOR_DIMENSIONS, CUDNN_TYPE_INT64, 4, dims.data()),
-         backend_set_attribute(d, BackendAttributeName::tensor_dimensions, BackendAttributeType::int64, 4, dims.data()));
+         backend_set_attribute(d, BackendAttributeName::tensor_dimensions,
+                               BackendAttributeType::int64, 4, dims.data()));
 }
 
 FORWARDS(cudnnBackendGetAttribute) {
-  auto d = pointwise();
-  backend_finalize(d);
-  cudnnPointwiseMode_t mode{};
-  EXPECT_EQ(ARRIVE((d, CUDNN_ATTR_POINTWISE_MODE, CUDNN_TYPE_POINTWISE_MODE, 1, out, &mode),
-                   backend_get_attribute(d, BackendAttributeName::pointwise_mode, BackendAttributeType::pointwise_mode, 1, &mode)),
-            1);
-  EXPECT_EQ(mode, CUDNN_POINTWISE_MUL);
+  const auto d = backend_tensor();
+  std::array<std::int64_t, 8> dims{};
+  f.play = [](auto& call) { *call["elementCount"].template as<std::int64_t>() = 5; };
+  f.result = CUDNN_STATUS_SUCCESS;
+  EXPECT_EQ(ARRIVE((d, CUDNN_ATTR_TENSOR_DIMENSIONS, CUDNN_TYPE_INT64, 8, out, dims.data()),
+                   backend_get_attribute(d, BackendAttributeName::tensor_dimensions,
+                                         BackendAttributeType::int64, 8, dims.data())),
+            5);
 }
 
 FORWARDS(cudnnBackendExecute) {
@@ -122,12 +125,43 @@ const auto cuda_graph = reinterpret_cast<cudaGraph_t>(0x6000);
 
 FORWARDS(cudnnBackendPopulateCudaGraph) {
   const auto plan = backend_tensor(), pack = backend_tensor();
-  ARRIVE((f.handle, plan, pack, cuda_graph), backend_populate_cuda_graph(f.handle, plan, pack, cuda_graph));
+  ARRIVE((f.handle, plan, pack, cuda_graph),
+         backend_populate_cuda_graph(f.handle, plan, pack, cuda_graph));
 }
 
 FORWARDS(cudnnBackendUpdateCudaGraph) {
   const auto plan = backend_tensor(), pack = backend_tensor();
-  ARRIVE((f.handle, plan, pack, cuda_graph), backend_update_cuda_graph(f.handle, plan, pack, cuda_graph));
+  ARRIVE((f.handle, plan, pack, cuda_graph),
+         backend_update_cuda_graph(f.handle, plan, pack, cuda_graph));
+}
+#endif
+
+#ifdef CUDNNPP_HAS_GET_EXECUTION_PLAN_WORKSPACE_SIZE
+FORWARDS(cudnnGetExecutionPlanWorkspaceSize) {
+  const auto plan = backend_tensor(), pack = backend_tensor();
+  EXPECT_EQ(
+      ARRIVE((f.handle, plan, pack, out), get_execution_plan_workspace_size(f.handle, plan, pack)),
+      fake_size(3));
+}
+#endif
+
+#ifdef CUDNNPP_HAS_SUBQUADRATIC_OPS_VERSION_CHECK
+FORWARDS(cudnnSubquadraticOpsVersionCheck) {
+  f.result = CUDNN_STATUS_SUCCESS;
+  ARRIVE((), subquadratic_ops_version_check());
+}
+#endif
+
+#ifdef CUDNNPP_HAS_LONG_FFT_CAUSAL_CONV_1D_GET_BUFFER_SIZES
+FORWARDS(cudnnLongFFTCausalConv1dGetBufferSizes) {
+  f.play = [](const stand_in::Call& call) {
+    *call["workspaceSizeInBytes"].as<std::size_t>() = 7;
+    *call["reserveSpaceSizeInBytes"].as<std::size_t>() = 8;
+  };
+  f.result = CUDNN_STATUS_SUCCESS;
+  EXPECT_THAT(ARRIVE((3, 4, 5, 6, CUDNN_DATA_HALF, out, out),
+                     long_fft_causal_conv_1d_get_buffer_sizes(3, 4, 5, 6, DataType::float16)),
+              FieldsAre(7U, 8U));
 }
 #endif
 
@@ -143,9 +177,13 @@ void fused_lifecycle(Forwarding& f, const std::string& noun) {
 
 FORWARDS(cudnnCreateFusedOpsPlan) { fused_lifecycle<FusedOpsPlan>(f, "FusedOpsPlan"); }
 FORWARDS(cudnnDestroyFusedOpsPlan) { case_cudnnCreateFusedOpsPlan(f); }
-FORWARDS(cudnnCreateFusedOpsConstParamPack) { fused_lifecycle<FusedOpsConstParamPack>(f, "FusedOpsConstParamPack"); }
+FORWARDS(cudnnCreateFusedOpsConstParamPack) {
+  fused_lifecycle<FusedOpsConstParamPack>(f, "FusedOpsConstParamPack");
+}
 FORWARDS(cudnnDestroyFusedOpsConstParamPack) { case_cudnnCreateFusedOpsConstParamPack(f); }
-FORWARDS(cudnnCreateFusedOpsVariantParamPack) { fused_lifecycle<FusedOpsVariantParamPack>(f, "FusedOpsVariantParamPack"); }
+FORWARDS(cudnnCreateFusedOpsVariantParamPack) {
+  fused_lifecycle<FusedOpsVariantParamPack>(f, "FusedOpsVariantParamPack");
+}
 FORWARDS(cudnnDestroyFusedOpsVariantParamPack) { case_cudnnCreateFusedOpsVariantParamPack(f); }
 
 FORWARDS(cudnnSetFusedOpsConstParamPackAttribute) {
@@ -159,8 +197,9 @@ FORWARDS(cudnnGetFusedOpsConstParamPackAttribute) {
   FusedOpsConstParamPack pack(fused);
   cudnnBatchNormMode_t given = CUDNN_BATCHNORM_SPATIAL, read{};
   cudnnSetFusedOpsConstParamPackAttribute(pack.native(), CUDNN_PARAM_BN_MODE, &given);
-  EXPECT_FALSE(ARRIVE((pack, CUDNN_PARAM_BN_MODE, &read, out),
-                      get_fused_ops_const_param_pack_attribute(pack, FusedOpsConstParamLabel::bn_mode, &read)));
+  EXPECT_FALSE(ARRIVE(
+      (pack, CUDNN_PARAM_BN_MODE, &read, out),
+      get_fused_ops_const_param_pack_attribute(pack, FusedOpsConstParamLabel::bn_mode, &read)));
   EXPECT_EQ(read, given);
 }
 
@@ -183,7 +222,8 @@ FORWARDS(cudnnGetFusedOpsVariantParamPackAttribute) {
 FORWARDS(cudnnMakeFusedOpsPlan) {
   FusedOpsPlan plan(fused);
   const FusedOpsConstParamPack pack(fused);
-  EXPECT_EQ(ARRIVE((f.handle, plan, pack, out), make_fused_ops_plan(f.handle, plan, pack)), stand_in::fake_size(3));
+  EXPECT_EQ(ARRIVE((f.handle, plan, pack, out), make_fused_ops_plan(f.handle, plan, pack)),
+            stand_in::fake_size(3));
 }
 
 FORWARDS(cudnnFusedOpsExecute) {

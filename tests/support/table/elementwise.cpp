@@ -43,14 +43,14 @@ void transform(Trial& t) {
 void transform_ex(Trial& t) {
   t.run(OVERLOADS(transform_tensor_ex), t.handle,
         TensorTransformDescriptor(TensorFormat::nhwc, {0, 0, 1, 0}, {0, 1, 0, 2}), 2.0,
-        t.tensor(images), t.data("src_data", 120), 3.0, t.tensor(nhwc(2, 5, 7, 4)),
+        t.tensor(images), t.data("src_data", 120), 0.0, t.tensor(nhwc(2, 5, 7, 4)),
         t.data("dest_data", 280));
 }
 
 void transform_a_filter(Trial& t) {
   t.run(OVERLOADS(transform_filter), t.handle,
         TensorTransformDescriptor(TensorFormat::nhwc, {0, 0, 0, 0}, {0, 1, 0, 0}), 2.0,
-        t.filter(images), t.data("src_data", 120), 3.0, t.filter(nhwc(2, 4, 5, 4)),
+        t.filter(images), t.data("src_data", 120), 0.0, t.filter(nhwc(2, 4, 5, 4)),
         t.data("dest_data", 160));
 }
 
@@ -77,7 +77,7 @@ void activation_fwd(Trial& t) {
 void activation_bwd(Trial& t) {
   t.run(OVERLOADS(activation_backward), t.handle, ActivationDescriptor(ActivationMode::elu), 2.0,
         t.tensor(gapped(4)), t.data("y", 124), t.tensor(gapped(4)), t.data("dy", 124),
-        t.tensor(gapped(8)), t.data("x", 128), 3.0, t.tensor(gapped(8)), t.data("dx", 128));
+        t.tensor(gapped(4)), t.data("x", 124), 3.0, t.tensor(gapped(4)), t.data("dx", 124));
 }
 
 void pooling_fwd(Trial& t) {

@@ -31,7 +31,7 @@ Buffer& Trial::scratch(const char* name, std::size_t bytes) {
 Rows all_rows() {
   Rows rows;
   for (const Rows& part : {elementwise_rows(), normalization_rows(), convolution_rows(),
-                           sequence_rows(), legacy_rows()}) {
+                           sequence_rows(), rnn_before_9_rows(), streamed_rows()}) {
     rows.insert(rows.end(), part.begin(), part.end());
   }
   return rows;

@@ -134,8 +134,12 @@ Rows elementwise_rows();
 Rows normalization_rows();
 Rows convolution_rows();
 Rows sequence_rows();
-Rows legacy_rows();
+Rows rnn_before_9_rows();
+Rows streamed_rows();
 Rows all_rows();
+
+/// From 6 to 4, for the calls that cuDNN 9 removed.
+RnnDescriptor small_lstm(const Handle& handle);
 
 inline void PrintTo(const Row& row, std::ostream* out) { *out << row.c_name; }
 

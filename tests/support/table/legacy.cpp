@@ -1,4 +1,0 @@
-#include "support/table/table.hpp"
-namespace cudnnpp::test {
-Rows legacy_rows() { return {}; }
-}  // namespace cudnnpp::test
