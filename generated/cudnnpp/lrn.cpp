@@ -174,6 +174,7 @@ void divisive_normalization_forward(
     const TensorDescriptor& x_desc, ConstRawPointer x, ConstRawPointer means, RawPointer temp,
     RawPointer temp2, double beta, const TensorDescriptor& y_desc, RawPointer y) {
   const detail::Call call("cudnnDivisiveNormalizationForward");
+  call.require("beta", beta >= 0, "must not be negative, since cuDNN would ignore it");
   call.check(cudnnDivisiveNormalizationForward(
       call.live("handle", handle.native()),
       call.live("norm_desc", norm_desc.native()),

@@ -38,6 +38,14 @@ void softmax_forward(
     const TensorDescriptor& x_desc, ConstRawPointer x, double beta, const TensorDescriptor& y_desc,
     RawPointer y) {
   const detail::Call call("cudnnSoftmaxForward");
+  call.require(
+      "x_desc", detail::is_flattenable(x_desc.shape()) && detail::is_flattenable(y_desc.shape()),
+      "and y_desc must have no gaps between rows of different spatial dimensions");
+  call.require(
+      "x_desc",
+      softmax.mode() != SoftmaxMode::instance || detail::packed_alike(
+          x_desc.shape(), y_desc.shape()),
+      "and y_desc must be packed, in one layout, for the instance mode");
   call.check(cudnnSoftmaxForward(
       call.live("handle", handle.native()),
       to_c(softmax.algorithm()),
@@ -68,6 +76,18 @@ void softmax_backward(
     const TensorDescriptor& y_desc, ConstRawPointer y, const TensorDescriptor& dy_desc,
     ConstRawPointer dy, double beta, const TensorDescriptor& dx_desc, RawPointer dx) {
   const detail::Call call("cudnnSoftmaxBackward");
+  call.require(
+      "y_desc",
+      detail::is_flattenable(y_desc.shape()) && detail::is_flattenable(
+          dy_desc.shape()) && detail::is_flattenable(dx_desc.shape()),
+      "and the gradients must have no gaps between rows of different spatial dimensions");
+  call.require(
+      "y_desc",
+      softmax.mode() != SoftmaxMode::instance || (
+          detail::packed_alike(
+              y_desc.shape(),
+              dy_desc.shape()) && detail::packed_alike(y_desc.shape(), dx_desc.shape())),
+      "and the gradients must be packed, in one layout, for the instance mode");
   call.check(cudnnSoftmaxBackward(
       call.live("handle", handle.native()),
       to_c(softmax.algorithm()),

@@ -200,18 +200,24 @@ void transform_tensor(
     const Handle& handle, double alpha, const TensorDescriptor& x_desc, ConstRawPointer x,
     double beta, const TensorDescriptor& y_desc, RawPointer y) {
   const detail::Call call("cudnnTransformTensor");
+  call.require(
+      "y_desc",
+      y_desc.data_type() != DataType::float64 || x_desc.data_type() == DataType::float64 || (
+          detail::is_packed(
+              x_desc.shape()) && detail::is_packed(y_desc.shape()) && x_desc.rank() <= 5),
+      "and x_desc must be packed, and of rank 5 or less, to widen to float64");
   call.check(cudnnTransformTensor(
       call.live("handle", handle.native()),
       detail::Scale(
           alpha,
-          (y_desc.data_type() == DataType::float64 && !detail::same_strides(
-              x_desc.shape(), y_desc.shape())) ? DataType::float64 : x_desc.data_type()).get(),
+          (y_desc.data_type() != DataType::float64 || detail::is_plain_copy(
+              x_desc.shape(), y_desc.shape())) ? x_desc.data_type() : DataType::float64).get(),
       call.live("x_desc", x_desc.padded_native()),
       x.get(),
       detail::Scale(
           beta,
-          (y_desc.data_type() == DataType::float64 && !detail::same_strides(
-              x_desc.shape(), y_desc.shape())) ? DataType::float64 : x_desc.data_type()).get(),
+          (y_desc.data_type() != DataType::float64 || detail::is_plain_copy(
+              x_desc.shape(), y_desc.shape())) ? x_desc.data_type() : DataType::float64).get(),
       call.live("y_desc", y_desc.padded_native()),
       y.get()));
 }
@@ -233,19 +239,17 @@ void transform_tensor_ex(
     const TensorDescriptor& src_desc, ConstRawPointer src_data, double beta,
     const TensorDescriptor& dest_desc, RawPointer dest_data) {
   const detail::Call call("cudnnTransformTensorEx");
+  call.require(
+      "dest_desc",
+      dest_desc.data_type() != DataType::float64 || src_desc.data_type() == DataType::float64,
+      "is float64 and the source is not: widen it with transform_tensor first");
   call.check(cudnnTransformTensorEx(
       call.live("handle", handle.native()),
       call.live("trans_desc", trans_desc.native()),
-      detail::Scale(
-          alpha,
-          (
-              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
+      detail::Scale(alpha, src_desc.data_type()).get(),
       call.live("src_desc", src_desc.padded_native()),
       src_data.get(),
-      detail::Scale(
-          beta,
-          (
-              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
+      detail::Scale(beta, src_desc.data_type()).get(),
       call.live("dest_desc", dest_desc.padded_native()),
       dest_data.get()));
 }
@@ -267,19 +271,17 @@ void transform_filter(
     const FilterDescriptor& src_desc, ConstRawPointer src_data, double beta,
     const FilterDescriptor& dest_desc, RawPointer dest_data) {
   const detail::Call call("cudnnTransformFilter");
+  call.require(
+      "dest_desc",
+      dest_desc.data_type() != DataType::float64 || src_desc.data_type() == DataType::float64,
+      "is float64 and the source is not: widen it with transform_tensor first");
   call.check(cudnnTransformFilter(
       call.live("handle", handle.native()),
       call.live("trans_desc", trans_desc.native()),
-      detail::Scale(
-          alpha,
-          (
-              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
+      detail::Scale(alpha, src_desc.data_type()).get(),
       call.live("src_desc", src_desc.padded_native()),
       src_data.get(),
-      detail::Scale(
-          beta,
-          (
-              dest_desc.data_type() == DataType::float64) ? DataType::float64 : src_desc.data_type()).get(),
+      detail::Scale(beta, src_desc.data_type()).get(),
       call.live("dest_desc", dest_desc.padded_native()),
       dest_data.get()));
 }

@@ -18,7 +18,7 @@ _HELPERS = frozenset(
     safe_math_type compute_type_for lanes_of extent_of allocated_bytes borrowed_bytes
     cudnn_dims cudnn_strides cudnn_packed_dims format_of layout_of padded_rank tensor_extent
     tensor_shape filter_shape window_count window_positions
-    is_packed is_flattenable same_strides
+    is_packed packed_alike is_flattenable is_plain_copy
     """.split()  # noqa: SIM905
 )
 _SHAPE_MEMBERS = frozenset({"layout", "rank", "dims", "strides", "batch", "channels", "spatial"})

@@ -48,7 +48,7 @@ class Convolution : public OperationTest {
     }
   };
 
-  /// In float64 with channels last, cuDNN has no 3-D algorithm and none for backward data.
+  /// In float64 with channels last, cuDNN has no 3-D algorithm and none for the backward passes.
   template <class Check>
   static void refused_in_float64_channels_last(bool refused, const Check& check) {
     if (refused && type() == DataType::float64 && layout() == Layout::channels_last) {
@@ -107,7 +107,7 @@ TEST_UNLESS_REFUSED(Convolution, BackwardDataInOneToThreeDimensions) {
 
 TEST_UNLESS_REFUSED(Convolution, BackwardFilterInOneToThreeDimensions) {
   for (const Geometry& geometry : geometries) {
-    refused_in_float64_channels_last(geometry.input.size() == 5, [&] {
+    refused_in_float64_channels_last(true, [&] {
       Layer n{geometry};
       backward_filter(n, get_convolution_backward_filter_algorithm_v7(handle(), n.x.desc, n.y.desc,
                                                                       n.conv, n.filter)
@@ -132,9 +132,11 @@ TEST_UNLESS_REFUSED(Convolution, WhatFindRanksFirstIsRight) {
                           y.desc, y.data, b.conv, x.desc, x.data, workspace, size_of(workspace))
                          .best());
   });
-  backward_filter(c, CALL(find_convolution_backward_filter_algorithm_ex, handle(), x.desc, x.data,
-                          y.desc, y.data, c.conv, c.filter, w.data, workspace, size_of(workspace))
-                         .best());
+  refused_in_float64_channels_last(true, [&] {
+    backward_filter(c, CALL(find_convolution_backward_filter_algorithm_ex, handle(), x.desc, x.data,
+                            y.desc, y.data, c.conv, c.filter, w.data, workspace, size_of(workspace))
+                           .best());
+  });
 }
 
 TEST_UNLESS_REFUSED(Convolution, BackwardBias) {

@@ -136,10 +136,13 @@ TEST_UNLESS_REFUSED(Elementwise, ReductionGivesTheIndexOfEachMaximum) {
 TEST_UNLESS_REFUSED(Elementwise, TransformTensorConvertsLayoutAndType) {
   for (const DataType to : float_types) {
     for (const Layout arrangement : both_layouts) {
-      for (const Index& dims : {images, Index{2, 1, 4, 5}, Index{1, 3, 4, 5}, Index{2, 3, 1, 1}}) {
+      for (const Index& dims : {images, Index{2, 1, 4, 5}, Index{1, 3, 4, 5}, Index{4, 8},
+                                Index{2, 3, 5}, Index{2, 3, 2, 2, 2}}) {
         Tensor x = random(dims), y(to, arrangement, random_grid(dims), gaps() == Gaps::all);
-        CALL(transform_tensor, handle(), alpha, x.desc, x.data, beta, y.desc, y.data);
-        EXPECT_TRUE(blends(y, x.initial, tolerance(to))) << x.desc << y.desc;
+        unless_refused([&] {
+          CALL(transform_tensor, handle(), alpha, x.desc, x.data, beta, y.desc, y.data);
+          EXPECT_TRUE(blends(y, x.initial, tolerance(to))) << x.desc << y.desc;
+        });
       }
     }
   }

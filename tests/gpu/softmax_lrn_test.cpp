@@ -92,9 +92,14 @@ TEST_UNLESS_REFUSED(LocalResponse, DivisiveWithAndWithoutMeans) {
     Tensor x = random(images, -2, 2), y = random(images), temp = random(images),
            temp2 = random(images);
     Tensor means = given ? random(images) : tensor(no_means);
-    CALL(divisive_normalization_forward, handle(), lrn, divisive, alpha, x.desc, x.data,
-         only_if(given, means.data), temp.data, temp2.data, beta, y.desc, y.data);
-    EXPECT_TRUE(blends(y, expected(x.initial, means.initial)));
+    const auto forward = [&](double prior_weight) {
+      CALL(divisive_normalization_forward, handle(), lrn, divisive, alpha, x.desc, x.data,
+           only_if(given, means.data), temp.data, temp2.data, prior_weight, y.desc, y.data);
+    };
+    EXPECT_EQ(ERROR_OF(forward(-0.5)).argument(), "beta");
+    forward(0.5);
+    EXPECT_TRUE(holds(y, {images, blend(alpha, expected(x.initial, means.initial).values, 0.5,
+                                        y.initial.values)}));
 
     Tensor dy = random(images), dx = random(images), d_means = random(images);
     CALL(divisive_normalization_backward, handle(), lrn, divisive, alpha, x.desc, x.data,

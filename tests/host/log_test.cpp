@@ -17,7 +17,7 @@ TEST(Log, GetsEveryLineUntilTheSubscriptionEnds) {
     const LrnDescriptor logged(7);
   }
   EXPECT_THAT(lines, Contains(HasSubstr("cudnnSetLRNDescriptor")));
-  EXPECT_THAT(lines, Contains(HasSubstr("lrnK")));
+  EXPECT_THAT(lines, Contains(HasSubstr("val=0.75")));
   lines.clear();
   const LrnDescriptor unlogged(7);
   EXPECT_TRUE(lines.empty());

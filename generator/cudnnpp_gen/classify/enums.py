@@ -44,7 +44,7 @@ def _is_sentinel(enumerator: c.Enumerator, enum: c.Enum) -> bool:
 
 def _strip(enumerator: str, enum: str, prefix: str | None) -> str:
     """Depends on this enumerator and the enum's name alone, so that siblings never rename it."""
-    parts = enumerator.removeprefix("CUDNN_").lower().split("_")
+    parts = re.findall(r"[^_]+", enumerator.removeprefix("CUDNN_").lower()) or ["value"]
     if prefix is None:
         stem = "".join(names.words(enum))
         stems = (stem, stem.removeprefix("backend"))
@@ -63,7 +63,7 @@ def _strip(enumerator: str, enum: str, prefix: str | None) -> str:
 
 def bind_constants(header: c.Header, renamed: Mapping[str, str]) -> tuple[api.Constant, ...]:
     return tuple(
-        api.Constant(renamed.get(macro) or names.constant_name(macro), macro)
+        api.Constant(names.escape(renamed.get(macro) or names.constant_name(macro)), macro)
         for macro in header.constants
         if not _VERSION_PART.fullmatch(macro)
     )

@@ -1,5 +1,6 @@
 """Turns one C function into its wrapper, by giving each parameter a role."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -100,6 +101,9 @@ class _Call:
         self.parameters = {each.name: each for each in function.parameters}
         self.roles = self._assign_roles()
         self.sites = {name: _Site(self, each) for name, each in self.parameters.items()}
+        for name, count in Counter(site.name for site in self.sites.values()).items():
+            if count > 1:
+                raise AnnotationError(f"two parameters would be named {name}")
         self.symbols = {name: self.roles[name].symbol(site) for name, site in self.sites.items()}
         for role in self.roles.values():
             if isinstance(role, GroupSetting):
@@ -109,6 +113,9 @@ class _Call:
         roles: dict[str, Role] = {}
         inferred = infer_roles(self.catalog, self.binder.classes, self.function)
         annotated = {n: role for n, role in self.note.parameters.items() if n in self.parameters}
+        for name, role in annotated.items():
+            if not role.fits(written := self.parameters[name].type):
+                raise AnnotationError(f"the role of `{written} {name}` does not fit its type")
         for layer in ({n: role for n, role in inferred.items() if n not in annotated}, annotated):
             implied = [role.implies(name) for name, role in layer.items()]
             companions = {n: role for each in reversed(implied) for n, role in each.items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Protocol
+from typing import Annotated, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
@@ -94,10 +94,17 @@ class Site(Protocol):
 class Role(Note):
     """The meaning of a parameter. Rules and annotations both produce these."""
 
+    # How many levels of pointer its C type may have.
+    pointers: ClassVar[tuple[int, ...]] = (1,)
+
     name: Identifier | None = None
 
     def bind(self, site: Site) -> Binding:
         raise NotImplementedError
+
+    def fits(self, written: c.Type) -> bool:
+        """Whether a parameter of that C type can have this role."""
+        return written.pointers in self.pointers
 
     def symbol(self, site: Site) -> Term:
         """How expressions refer to the parameter."""

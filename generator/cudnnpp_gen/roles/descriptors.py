@@ -20,6 +20,8 @@ class Descriptor(Role):
     A call that `builds_for` a batch size readies the descriptor for that size alone.
     """
 
+    pointers = (0,)
+
     role: Literal["descriptor"] = "descriptor"
     optional: bool = False
     form: Literal["padded", "exact", "flat"] = "padded"
@@ -104,6 +106,8 @@ class DescriptorList(Role):
 class GivenDescriptor(Role):
     """A descriptor that cuDNN takes over and destroys, so that it is given the `duplicate`."""
 
+    pointers = (0,)
+
     role: Literal["given_descriptor"] = "given_descriptor"
     duplicate: Expression
 
@@ -154,6 +158,8 @@ class Created(Role):
 class KeptDescriptor(Role):
     """A descriptor that cuDNN goes on pointing at, so that its holder shares it."""
 
+    pointers = (0,)
+
     role: Literal["kept_descriptor"] = "kept_descriptor"
 
     def bind(self, site: Site) -> Binding:
@@ -172,6 +178,8 @@ class OutputDescriptor(Role):
     `told` is what its class must be told to read it. With an `address`, the descriptor and the
     memory there come back as one view, or as nothing if the address is null.
     """
+
+    pointers = (0,)
 
     role: Literal["output_descriptor"] = "output_descriptor"
     told: Mapping[Identifier, Expression] = {}

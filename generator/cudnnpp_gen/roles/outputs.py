@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
+from .. import c_model as c
 from ..api_model import Parameter
 from ..expressions import Expression, Term
 from .base import Binding, Identifier, Role, Site, output
@@ -22,6 +23,9 @@ class Output(Role):
     flag: bool = False
     hidden: bool = False
     only_if: Identifier | None = None
+
+    def fits(self, written: c.Type) -> bool:
+        return written.pointers > 0 and not written.const and not written.is_void_pointer
 
     def symbol(self, site: Site) -> Term:
         return Term(f"from_c({site.name})" if site.is_enum() else site.name, site.name)
@@ -53,6 +57,9 @@ class OutputArray(Role):
     capacity: Identifier | None = None
     length: Identifier | None = None
     length_hidden: bool = True
+
+    def fits(self, written: c.Type) -> bool:
+        return written.pointers == 1 and not written.const
 
     def implies(self, c_name: str) -> Mapping[str, Role]:
         companions: dict[str, Role] = {}

@@ -10,7 +10,6 @@ from .descriptors import CHOSEN_MATH
 from .outputs import Output
 from .values import Computed
 
-
 _DOC = "Returns the usable algorithms, best first, and throws if there is none."
 
 

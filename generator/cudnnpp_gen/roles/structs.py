@@ -33,6 +33,8 @@ class HostStruct(Role):
 class EnumInStruct(Role):
     """A struct, passed in or returned, that stands for the one enum at `path` inside it."""
 
+    pointers = (0, 1)
+
     role: Literal["enum_in_struct"] = "enum_in_struct"
     path: Annotated[str, StringConstraints(pattern=r"^\w+(\.\w+)*$")]
     type: Identifier

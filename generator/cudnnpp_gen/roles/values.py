@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Literal
 
+from .. import c_model as c
 from ..api_model import Parameter
 from ..expressions import Expression, Term
 from ..text import string_literal
@@ -31,6 +32,8 @@ def to_c(site: Site, value: str) -> str:
 class Value(Role):
     """A number, an enum or a CUDA handle. A `flag` is an integer that stands for a bool."""
 
+    pointers = (0,)
+
     role: Literal["value"] = "value"
     flag: bool = False
     min: Expression | None = None
@@ -49,6 +52,8 @@ class Value(Role):
 
 class Computed(Role):
     """The wrapper works the value out, so callers do not pass it."""
+
+    pointers = (0, 1, 2)
 
     role: Literal["computed"] = "computed"
     value: Expression
@@ -84,6 +89,8 @@ class GroupSetting(Role):
 class Algorithm(Role):
     """An algorithm, or a search result that brings its math type along."""
 
+    pointers = (0,)
+
     role: Literal["algorithm"] = "algorithm"
 
     def bind(self, site: Site) -> Binding:
@@ -95,10 +102,13 @@ class Algorithm(Role):
 
 
 class Scale(Role):
-    """A scale factor: a double if `type`, by default the first tensor's, is float64; else a float."""
+    """A scale factor: a double if `type` (the first tensor's) is float64, and else a float."""
 
     role: Literal["scale"] = "scale"
     type: Expression | None = None
+
+    def fits(self, written: c.Type) -> bool:
+        return written.is_void_pointer
 
     def bind(self, site: Site) -> Binding:
         data_type = site.term(self.type or f"{site.first_data_descriptor}.data_type")
@@ -113,6 +123,9 @@ class Element(Role):
     role: Literal["element"] = "element"
     type: Expression
     result: bool = False
+
+    def fits(self, written: c.Type) -> bool:
+        return written.is_void_pointer
 
     def bind(self, site: Site) -> Binding:
         data_type = site.term(self.type).cpp
@@ -132,6 +145,8 @@ class Element(Role):
 class Opaque(Role):
     """Passed as it is in C, because another argument decides what it points at."""
 
+    pointers = (0, 1, 2)
+
     role: Literal["opaque"] = "opaque"
     meaning: str
 
@@ -145,6 +160,8 @@ class Opaque(Role):
 
 class Callback(Role):
     """A log function with its user data. The wrapper returns what keeps it installed."""
+
+    pointers = (0,)
 
     role: Literal["callback"] = "callback"
     user_data: Identifier

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cudnnpp/detail/arithmetic.hpp>
 #include <cudnnpp/layout/cudnn_order.hpp>
 #include <limits>
 
@@ -35,7 +36,10 @@ void require_within_int(const Shape& shape, const char* what, std::int64_t value
 }
 
 CudnnOrder for_classic_descriptor(const Shape& shape, int min_rank) {
-  const CudnnOrder stated = to_cudnn_order(shape, min_rank);
+  // An odd stride on a dimension of 1 means nothing, yet sends cuDNN down paths that drop beta.
+  const bool is_packed = shape.rank() > 0 && shape.is_packed();
+  const CudnnOrder stated =
+      to_cudnn_order(is_packed ? Shape(shape.layout(), shape.dims()) : shape, min_rank);
   for (const std::int64_t dim : stated.dims) require_within_int(shape, "a dimension", dim);
   // cuDNN 7 accepts a larger tensor, and then reports a size that has wrapped around.
   require_within_int(shape, "an element count", std::max(shape.span(), shape.element_count()));
@@ -136,8 +140,17 @@ Shape flattened(const Shape& shape) {
                                            {strides[0], strides[1], row_stride, strides[last]}});
 }
 
-bool same_strides(const Shape& a, const Shape& b) {
-  return to_cudnn_order(a).strides == to_cudnn_order(b).strides;
+bool packed_alike(const Shape& a, const Shape& b) {
+  if (!a.is_packed() || !b.is_packed()) return false;
+  // With one channel or one pixel, channels first and last are the same order.
+  return a.layout() == b.layout() || a.channels() == 1 || product(a.spatial()) == 1;
+}
+
+bool is_plain_copy(const Shape& from, const Shape& to) {
+  if (from.rank() > usual_rank) return true;
+  const bool shows_layout = product(from.spatial()) > 1 &&
+                            (from.layout() == Layout::channels_first || from.channels() > 1);
+  return from.layout() == to.layout() && shows_layout;
 }
 
 Extent tensor_extent(DataType type, const Shape& shape) {

@@ -41,11 +41,13 @@ int padded_rank(const Shape& shape) noexcept;
 /// The same elements with the spatial dimensions merged down to two, if the strides allow that.
 Shape flattened(const Shape& shape);
 inline bool is_flattenable(const Shape& shape) {
-  return shape.rank() <= usual_rank || flattened(shape).rank() == usual_rank;
+  return shape.rank() <= usual_rank || shape.is_packed() || flattened(shape).rank() == usual_rank;
 }
 inline bool is_packed(const Shape& shape) noexcept { return shape.is_packed(); }
-/// Whether cuDNN is told the same strides for both.
-bool same_strides(const Shape& a, const Shape& b);
+/// Whether both are packed, with their elements in the same order.
+bool packed_alike(const Shape& a, const Shape& b);
+/// Whether cuDNN transforms between these packed shapes with its plain kernel. Observed on a GPU.
+bool is_plain_copy(const Shape& from, const Shape& to);
 Extent tensor_extent(DataType type, const Shape& shape);
 
 /// Dimensions of 1 at the end are dropped down to `rank`, unless that is 0.

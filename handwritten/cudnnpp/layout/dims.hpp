@@ -56,7 +56,12 @@ class Dims {
   std::int64_t operator[](std::size_t index) const noexcept { return values_[index]; }
   std::int64_t& operator[](std::size_t index) noexcept { return values_[index]; }
 
-  friend bool operator==(const Dims&, const Dims&) = default;
+  // Entry by entry: a block compare of a list that was just built stalls on its stores.
+  friend bool operator==(const Dims& a, const Dims& b) noexcept {
+    bool same = a.size_ == b.size_;
+    for (std::size_t n = 0; same && n < a.size_; ++n) same = a.values_[n] == b.values_[n];
+    return same;
+  }
 
  private:
   [[noreturn]] static void raise_too_many();

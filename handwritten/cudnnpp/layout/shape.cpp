@@ -75,6 +75,11 @@ Shape Shape::with_strides(const Dims& strides) const {
   Shape shape = *this;
   shape.strides_ = strides;
   require_countable(shape.span(), dims_);
+  const Dims packed = packed_strides(dims_);
+  shape.is_packed_ = true;
+  for (std::size_t index = 0; index < dims_.size(); ++index) {
+    if (dims_[index] > 1 && strides[index] != packed[index]) shape.is_packed_ = false;
+  }
   return shape;
 }
 
@@ -86,14 +91,6 @@ std::int64_t Shape::span() const noexcept {
     span = detail::sum(span, detail::product(dims_[index] - 1, strides_[index]));
   }
   return span;
-}
-
-bool Shape::is_packed() const noexcept {
-  const Dims packed = packed_strides(dims_);
-  for (std::size_t index = 0; index < dims_.size(); ++index) {
-    if (dims_[index] > 1 && strides_[index] != packed[index]) return false;
-  }
-  return true;
 }
 
 Shape nchw_vect_c(Dim n, Dim c, Dim h, Dim w, Dim lanes) {

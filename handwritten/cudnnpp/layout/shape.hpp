@@ -43,12 +43,13 @@ class Shape {
   [[nodiscard]] std::int64_t element_count() const noexcept;
   /// The elements from the first to the last, gaps included: what a buffer must hold.
   [[nodiscard]] std::int64_t span() const noexcept;
-  [[nodiscard]] bool is_packed() const noexcept;
+  [[nodiscard]] bool is_packed() const noexcept { return is_packed_; }
 
   friend bool operator==(const Shape&, const Shape&) = default;
 
  private:
   Layout layout_ = Layout::channels_first;
+  bool is_packed_ = true;
   Dims dims_;
   Dims strides_;
 };
