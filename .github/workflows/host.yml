@@ -21,7 +21,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run packages lint generated test benchmarks sanitize tidy
+      - run: .ci/run packages lint generated test extras sanitize tidy
 
   matrix:
     runs-on: ubuntu-latest

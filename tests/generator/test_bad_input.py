@@ -119,6 +119,9 @@ def test_a_missing_annotation_file(work, refused):
         (TABLE + 'extra = { role = "computed", value = "n +" }', "is not an expression"),
         (TABLE + 'extra = { role = "computed", value = "m" }', "m is not a parameter"),
         (TABLE + 'extra = { role = "opaque", meaning = "", name = "a b" }', "should match"),
+        (TABLE + 'extra = { role = "value" }', "`void* extra` does not fit"),
+        (TABLE + 'extra = { role = "output" }', "`void* extra` does not fit"),
+        (TABLE + 'extra = { role = "opaque", meaning = "", name = "n" }', "named n"),
         ('topic = { name = "t", title = "T", order = 1, match = "(" }', "regular expression"),
         (
             'topic = { name = "error", title = "T", order = 999, match = "Scale" }',

@@ -60,7 +60,8 @@ def run(*command: str | Path, environment: Mapping[str, str] | None = None) -> s
         check=False,
     )
     if done.returncode:
-        raise LegError(f"{done.stdout}\n`{' '.join(map(str, command))}` failed")
+        said = re.sub(r"(?m)^(\[[\d/ %]+\] Building|\d+: \[ +(RUN|OK) ).*\n", "", done.stdout)
+        raise LegError(f"{said}\n`{' '.join(map(str, command))}` failed")
     return done.stdout
 
 
