@@ -104,7 +104,7 @@ class Trial {
     } else if constexpr (std::constructible_from<DataDescriptor, T*>) {
       invocation.descriptors.emplace_back(&argument);
     }
-    if constexpr (std::same_as<T, OnlyC>) {
+    if constexpr (std::same_as<const T, const OnlyC>) {
       invocation.c_arguments.push_back(argument.value);
     } else if constexpr (!requires { argument.in_cpp(); }) {
       invocation.c_arguments.emplace_back(argument);
