@@ -140,7 +140,7 @@ class _Translator:
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 return _join(self._operands(operand), "!{}", "not {}")
             case ast.UnaryOp(op=ast.USub(), operand=operand):
-                return _join(self._operands(operand), "-{}", "-{}")
+                return _join(self._operands(operand), "-{}", "-{}", compound=True)
             case ast.BinOp(left=left, op=ast.FloorDiv(), right=right):
                 return _join(self._operands(left, right), "detail::quotient({}, {})", "{} / {}")
             case ast.BinOp(op=operator) if type(operator) in _SATURATING:

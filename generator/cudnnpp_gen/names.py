@@ -43,7 +43,8 @@ def pascal_case(c_name: str) -> str:
 
 
 def constant_name(macro: str) -> str:
-    return escape(macro.removeprefix("CUDNN_").lower())
+    name = macro.removeprefix("CUDNN_").lower()
+    return f"value_{name}" if name[:1].isdigit() else escape(name)
 
 
 def feature_macro(name: str) -> str:
