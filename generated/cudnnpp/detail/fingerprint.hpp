@@ -4,12 +4,13 @@
 #include <bit>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace cudnnpp::detail {
 
 /// A 64-bit digest of values, under which an answer from cuDNN is remembered.
 template <class... Values>
-std::uint64_t fingerprint(const Values&... values);
+inline std::uint64_t fingerprint(const Values&... values);
 
 /// The finaliser of SplitMix64: every bit of the input reaches every bit of the output.
 constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t word) noexcept {
@@ -20,7 +21,7 @@ constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t word) noexcept {
 }
 
 template <class T>
-std::uint64_t word_of(const T& value) {
+inline std::uint64_t word_of(const T& value) {
   if constexpr (std::is_floating_point_v<T>) {
     return std::bit_cast<std::uint64_t>(static_cast<double>(value));
   } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
@@ -42,15 +43,27 @@ std::uint64_t word_of(const T& value) {
   } else if constexpr (requires { value.view(); }) {
     return word_of(value.view().data());
   } else {
-    return value ? fingerprint(*value) : 0;
+    return value ? word_of(*value) ^ 0xa0761d6478bd642fU : 0;
   }
 }
 
+/// A value's share of a digest. A descriptor's own digest is mixed already, and needs no more.
+template <std::size_t Position, class T>
+inline std::uint64_t term_of(const T& value) {
+  constexpr std::uint64_t salt = mix(Position, 0) | 1U;
+  if constexpr (requires { value.fingerprint(); } || requires { value->fingerprint(); }) {
+    return salt * word_of(value);
+  } else {
+    return mix(salt, word_of(value));
+  }
+}
+
+// A sum of terms and not a chain, so that the processor can work on all of them at once.
 template <class... Values>
-std::uint64_t fingerprint(const Values&... values) {
-  std::uint64_t state = sizeof...(values);
-  ((state = mix(state, word_of(values))), ...);
-  return state;
+inline std::uint64_t fingerprint(const Values&... values) {
+  return [&]<std::size_t... Position>(std::index_sequence<Position...>) {
+    return (std::uint64_t{0} + ... + term_of<Position>(values));
+  }(std::index_sequence_for<Values...>());
 }
 
 }  // namespace cudnnpp::detail
