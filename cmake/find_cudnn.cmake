@@ -227,14 +227,19 @@ function(cudnnpp_loader_flags result)
   list(REMOVE_DUPLICATES folders)
   list(TRANSFORM folders PREPEND "-Wl,-rpath," OUTPUT_VARIABLE flags)
 
-  # libcudnn opens its sub-libraries by name, and aborts if it cannot. Where it does not look
-  # beside itself, it needs the program's path, which only the older kind of entry passes on.
-  file(GLOB sub_libraries "${cudnn_folder}/libcudnn_ops*")
+  # libcudnn opens its sub-libraries by name, they need each other, and it aborts if one is not
+  # found. One that does not look beside itself needs the program's path, which only the older
+  # kind of entry passes on. That kind outranks LD_LIBRARY_PATH, so it is not used without need.
+  file(GLOB sub_libraries "${cudnn_folder}/libcudnn_*.so*")
   if(sub_libraries AND cudnn_folder IN_LIST folders)
-    file(STRINGS "${CUDNN_LIBRARY}" looks_beside REGEX "\\$ORIGIN" LIMIT_COUNT 1)
-    if(NOT looks_beside)
-      list(APPEND flags "-Wl,--disable-new-dtags")
-    endif()
+    foreach(library IN LISTS CUDNN_LIBRARY sub_libraries)
+      execute_process(COMMAND "${CMAKE_READELF}" -d "${library}" OUTPUT_VARIABLE entries ERROR_QUIET)
+      string(REGEX MATCH "NEEDED[^\n]*libcudnn" needs_another "${entries}")
+      if((needs_another OR library STREQUAL CUDNN_LIBRARY) AND NOT entries MATCHES "ORIGIN")
+        list(APPEND flags "-Wl,--disable-new-dtags")
+        break()
+      endif()
+    endforeach()
   endif()
   if(CMAKE_SKIP_RPATH)
     set(flags "")

@@ -27,7 +27,7 @@ def library(path, code, *flags):
     source.unlink()
 
 
-def cudnn(prefix, version, include="include", lib="lib", looks_beside=True):
+def cudnn(prefix, version, include="include", lib="lib", looks_beside=("main", "ops")):
     major, minor, patch = version.split(".")
     defines = f"#define CUDNN_MAJOR {major}\n#define CUDNN_MINOR {minor}\n"
     defines += f"#define CUDNN_PATCHLEVEL {patch}\n"
@@ -37,9 +37,11 @@ def cudnn(prefix, version, include="include", lib="lib", looks_beside=True):
         write(prefix / include / "cudnn.h", '#include "cudnn_version.h"\n')
         write(prefix / include / "cudnn_version.h", defines)
     if lib:
-        flags = ["-ldl", *(["-Wl,-rpath,$ORIGIN"] if looks_beside else [])]
-        library(prefix / lib / f"libcudnn.so.{major}", _OPENS_SUB_LIBRARY, *flags)
-        library(prefix / lib / "libcudnn_ops_stub.so", f'const char version[] = "{version}";')
+        main, ops = (["-Wl,-rpath,$ORIGIN"] * (part in looks_beside) for part in ("main", "ops"))
+        graph = prefix / lib / "libcudnn_graph_stub.so"
+        library(graph, f'const char version[] = "{version}";')
+        library(prefix / lib / "libcudnn_ops_stub.so", "", "-Wl,--no-as-needed", graph, *ops)
+        library(prefix / lib / f"libcudnn.so.{major}", _OPENS_SUB_LIBRARY, "-ldl", *main)
     return prefix
 
 

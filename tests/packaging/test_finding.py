@@ -56,7 +56,7 @@ def test_a_folder_that_the_compiler_searches_last_still_wins(tmp_path, probe, to
     assert versions(tmp_path) == "compiled 9.1.0, loaded 9.1.0"
 
 
-@pytest.mark.parametrize("looks_beside", [True, False])
+@pytest.mark.parametrize("looks_beside", [("main", "ops"), ("main",), ()])
 def test_an_installed_program_finds_the_sub_libraries(tmp_path, probe, looks_beside):
     prefix = stubs.cudnn(tmp_path / "cudnn", "8.0.5", looks_beside=looks_beside)
     probe(CUDNN_ROOT=prefix, CUDAToolkit_ROOT=stubs.cuda(tmp_path / "cuda"))
