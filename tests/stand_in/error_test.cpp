@@ -61,7 +61,8 @@ TEST(Versions, AnOlderLibraryIsRefusedWithBothVersions) {
     const Recording recording(returning("cudnnGetVersion", version));
     const Handle handle;
   };
-  EXPECT_NO_THROW(loading(header_version + 100));
+  // No minor release of cuDNN 8 can follow 8.9: its number would be that of 9.0.
+  EXPECT_NO_THROW(loading(header_version / 100 == 89 ? header_version : header_version + 100));
   EXPECT_NO_THROW(loading(header_version / 100 * 100));
   const Error error = ERROR_OF(loading(7005));
   EXPECT_THAT(error.needed(),

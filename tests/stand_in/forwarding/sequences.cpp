@@ -153,7 +153,8 @@ AttnSettings attention(const Shared<DropoutDescriptor>& first = {},
           .sm_scaler = 0.5,
           .attn_mode = attn_enable_proj_biases,
           .attn_dropout = first,
-          .post_dropout = second};
+          .post_dropout = second,
+          .compute_prec = half};
 }
 
 FORWARDS_LIFECYCLE(cudnnCreateAttnDescriptor, cudnnDestroyAttnDescriptor,
@@ -162,8 +163,8 @@ FORWARDS_LIFECYCLE(cudnnCreateAttnDescriptor, cudnnDestroyAttnDescriptor,
 FORWARDS(cudnnSetAttnDescriptor) {
   const DropoutDescriptor first(f.handle, 0.5F), second(f.handle, 0.5F);
   AttnDescriptor d(attention());
-  ARRIVE((d, 2, 3, 0.5, CUDNN_DATA_HALF, CUDNN_DATA_FLOAT, CUDNN_TENSOR_OP_MATH, first, second, 4,
-          5, 6, 7, 7, 8, 9, 10, 11, 12, 13),
+  ARRIVE((d, 2, 3, 0.5, CUDNN_DATA_HALF, CUDNN_DATA_HALF, CUDNN_TENSOR_OP_MATH, first, second, 4, 5,
+          6, 7, 7, 8, 9, 10, 11, 12, 13),
          d.set(attention(first, second)));
 }
 
@@ -175,7 +176,7 @@ FORWARDS(cudnnGetAttnDescriptor) {
                         d.get());
   EXPECT_EQ(std::tie(r.attn_mode, r.n_heads, r.sm_scaler, r.data_type, r.compute_prec, r.math_type,
                      r.attn_dropout, r.post_dropout),
-            std::tuple(2U, 3, 0.5, half, single, MathType::tensor_op_math, first.native(),
+            std::tuple(2U, 3, 0.5, half, half, MathType::tensor_op_math, first.native(),
                        second.native()));
   EXPECT_EQ((Ints{r.q_size, r.k_size, r.v_size, r.q_proj_size, r.k_proj_size, r.v_proj_size,
                   r.o_proj_size, r.qo_max_seq_length, r.kv_max_seq_length, r.max_batch_size,
