@@ -206,6 +206,11 @@ void transform_tensor(
           detail::is_packed(
               x_desc.shape()) && detail::is_packed(y_desc.shape()) && x_desc.rank() <= 5),
       "and x_desc must be packed, and of rank 5 or less, to widen to float64");
+  call.require(
+      "beta",
+      beta == 0 || x_desc.rank() <= 4 || x_desc.layout() == y_desc.layout() || (
+          x_desc.data_type() == DataType::float64) == (y_desc.data_type() == DataType::float64),
+      "must be 0 to change the layout above rank 4 on the way to or from float64, since cuDNN would ignore it");
   call.check(cudnnTransformTensor(
       call.live("handle", handle.native()),
       detail::Scale(
@@ -243,6 +248,13 @@ void transform_tensor_ex(
       "dest_desc",
       dest_desc.data_type() != DataType::float64 || src_desc.data_type() == DataType::float64,
       "is float64 and the source is not: widen it with transform_tensor first");
+  call.require(
+      "dest_desc",
+      src_desc.shape().batch() <= detail::sum(
+          dest_desc.shape().batch(),
+          (trans_desc.direction() == FoldingDirection::unfold) ? detail::sum(
+              detail::at(trans_desc.pad_before(), 0), detail::at(trans_desc.pad_after(), 0)) : 0),
+      "has a smaller first dimension than the source");
   call.check(cudnnTransformTensorEx(
       call.live("handle", handle.native()),
       call.live("trans_desc", trans_desc.native()),
@@ -275,6 +287,13 @@ void transform_filter(
       "dest_desc",
       dest_desc.data_type() != DataType::float64 || src_desc.data_type() == DataType::float64,
       "is float64 and the source is not: widen it with transform_tensor first");
+  call.require(
+      "dest_desc",
+      src_desc.shape().batch() <= detail::sum(
+          dest_desc.shape().batch(),
+          (trans_desc.direction() == FoldingDirection::unfold) ? detail::sum(
+              detail::at(trans_desc.pad_before(), 0), detail::at(trans_desc.pad_after(), 0)) : 0),
+      "has a smaller first dimension than the source");
   call.check(cudnnTransformFilter(
       call.live("handle", handle.native()),
       call.live("trans_desc", trans_desc.native()),

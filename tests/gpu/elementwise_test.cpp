@@ -139,9 +139,19 @@ TEST_UNLESS_REFUSED(Elementwise, TransformTensorConvertsLayoutAndType) {
       for (const Index& dims : {images, Index{2, 1, 4, 5}, Index{1, 3, 4, 5}, Index{4, 8},
                                 Index{2, 3, 5}, Index{2, 3, 2, 2, 2}}) {
         Tensor x = random(dims), y(to, arrangement, random_grid(dims), gaps() == Gaps::all);
+        const auto transform = [&](double prior_weight) {
+          CALL(transform_tensor, handle(), alpha, x.desc, x.data, prior_weight, y.desc, y.data);
+        };
+        const bool crosses_float64 = (type() == DataType::float64) != (to == DataType::float64);
+        const bool can_blend = dims.size() < 5 || arrangement == layout() || !crosses_float64;
+        if (!can_blend) {
+          EXPECT_THROW(transform(beta), Error);
+        }
         unless_refused([&] {
-          CALL(transform_tensor, handle(), alpha, x.desc, x.data, beta, y.desc, y.data);
-          EXPECT_TRUE(blends(y, x.initial, tolerance(to))) << x.desc << y.desc;
+          transform(can_blend ? beta : 0);
+          const Values expected =
+              blend(alpha, x.initial.values, can_blend ? beta : 0, y.initial.values);
+          EXPECT_TRUE(holds(y, {dims, expected}, tolerance(to))) << x.desc << y.desc;
         });
       }
     }

@@ -11,10 +11,16 @@ namespace {
 
 using Exactness = GpuTestWith<Row>;
 
+/// Tells memcheck.cmake, which alone asks for disabled tests, whose fault the next report is.
+void announce(const Invocation& invocation, const std::string& what) {
+  if (!GTEST_FLAG_GET(also_run_disabled_tests)) return;
+  std::cout << "trying " << invocation.c_name << " " << what << std::endl;
+}
+
 std::vector<Values> contents(const Invocation& invocation) {
   std::vector<Values> all;
-  for (const Buffer* buffer : invocation.buffers) {
-    all.push_back(decode(raw_bytes, const_cast<Buffer*>(buffer)->memory().to_host()));
+  for (Buffer* buffer : invocation.buffers) {
+    all.push_back(decode(raw_bytes, buffer->memory().to_host()));
   }
   return all;
 }
@@ -113,7 +119,7 @@ TEST_P(Exactness, ContradictoryDescriptorsStayInBounds) {
               } catch (const Error&) {
                 continue;
               }
-              std::cout << "trying " << invocation.c_name << " with " << *descriptor << std::endl;
+              announce(invocation, printed(*descriptor));
               call_with_least(invocation);
             }
             descriptor->set(original);
@@ -132,7 +138,7 @@ TEST_P(Exactness, DISABLED_ShortRawBuffersOverrun) {
       bytes.resize(bytes.size() - element_size(buffer->type()));
       Workspace shorter(bytes);
       buffer->pose_as(BufferRef(shorter).as(buffer->type()));
-      std::cout << "trying " << invocation.c_name << " " << buffer->name << std::endl;
+      announce(invocation, buffer->name);
       try {
         invocation.call(Overload::raw);
       } catch (const Error&) {
@@ -145,6 +151,7 @@ TEST_P(Exactness, DISABLED_ShortRawBuffersOverrun) {
   });
 }
 
+// The graph neural network rows have no graph to run on.
 Rows runnable_rows() {
   Rows rows = all_rows();
   std::erase_if(

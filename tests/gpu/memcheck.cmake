@@ -22,7 +22,7 @@ endif()
 
 memcheck(clean "Exactness.BuffersOfExactly*:Exactness.Contradictory*")
 if(clean MATCHES "FAILED" OR NOT clean MATCHES "ERROR SUMMARY: 0 errors")
-  list(REMOVE_DUPLICATES clean)
+  string(REGEX MATCHALL "trying [^;]*;Invalid|[^;]*(FAILED|SUMMARY)[^;]*" clean "${clean}")
   list(JOIN clean "\n" clean)
   message(FATAL_ERROR "Buffers that pass the checks are overrun:\n${clean}")
 endif()
