@@ -54,8 +54,8 @@ ActivationSettings completed(ActivationSettings settings) {
   const detail::Call call("ActivationDescriptor");
   call.require(
       "coef",
-      settings.mode != ActivationMode::clipped_relu || settings.coef.value_or(
-          (settings.mode == ActivationMode::elu) ? 1.0 : 0.0) > 0,
+      settings.mode != ActivationMode::clipped_relu ||
+          settings.coef.value_or((settings.mode == ActivationMode::elu) ? 1.0 : 0.0) > 0,
       "must be a ceiling above 0 for clipped ReLU");
   return settings;
 }

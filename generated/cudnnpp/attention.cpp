@@ -555,13 +555,15 @@ void multi_head_attn_forward(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_multi_head_attn_buffers(
-                handle, attn_desc, detail::present(reserve_space)).workspace_size_in_bytes;});
+          return get_multi_head_attn_buffers(
+              handle, attn_desc, detail::present(reserve_space)).workspace_size_in_bytes;
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size_in_bytes,
         [&] {
-            return get_multi_head_attn_buffers(
-                handle, attn_desc, detail::present(reserve_space)).reserve_space_size_in_bytes;});
+          return get_multi_head_attn_buffers(
+              handle, attn_desc, detail::present(reserve_space)).reserve_space_size_in_bytes;
+        });
     failure.raise();
   }
 }
@@ -651,12 +653,13 @@ void multi_head_attn_backward_data(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_multi_head_attn_buffers(handle, attn_desc, true).workspace_size_in_bytes;});
+          return get_multi_head_attn_buffers(handle, attn_desc, true).workspace_size_in_bytes;
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size_in_bytes,
         [&] {
-            return get_multi_head_attn_buffers(
-                handle, attn_desc, true).reserve_space_size_in_bytes;});
+          return get_multi_head_attn_buffers(handle, attn_desc, true).reserve_space_size_in_bytes;
+        });
     failure.raise();
   }
 }
@@ -679,7 +682,8 @@ void multi_head_attn_backward_weights(
       handle.sizes().get(
           weights_key,
           [&] {
-              return get_multi_head_attn_buffers(handle, attn_desc, false).weight_size_in_bytes;}));
+            return get_multi_head_attn_buffers(handle, attn_desc, false).weight_size_in_bytes;
+          }));
   check.space("dweights", dweights, attn_desc.data_type());
   const auto dweights_key = detail::fingerprint(check.function(), "dweights", attn_desc);
   check.holds(
@@ -687,7 +691,8 @@ void multi_head_attn_backward_weights(
       handle.sizes().get(
           dweights_key,
           [&] {
-              return get_multi_head_attn_buffers(handle, attn_desc, false).weight_size_in_bytes;}));
+            return get_multi_head_attn_buffers(handle, attn_desc, false).weight_size_in_bytes;
+          }));
   if (workspace) check.space("workspace", *workspace);
   check.space("reserve_space", reserve_space);
   multi_head_attn_backward_weights(
@@ -740,12 +745,13 @@ void multi_head_attn_backward_weights(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_multi_head_attn_buffers(handle, attn_desc, true).workspace_size_in_bytes;});
+          return get_multi_head_attn_buffers(handle, attn_desc, true).workspace_size_in_bytes;
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size_in_bytes,
         [&] {
-            return get_multi_head_attn_buffers(
-                handle, attn_desc, true).reserve_space_size_in_bytes;});
+          return get_multi_head_attn_buffers(handle, attn_desc, true).reserve_space_size_in_bytes;
+        });
     failure.raise();
   }
 }

@@ -151,14 +151,19 @@ void batch_normalization_forward_training(
   check.tensor("y", y, y_desc);
   check.tensor("bn_scale", bn_scale, bn_scale_bias_mean_var_desc);
   check.tensor("bn_bias", bn_bias, bn_scale_bias_mean_var_desc);
-  if (result_running_mean) check.tensor(
-      "result_running_mean", *result_running_mean, bn_scale_bias_mean_var_desc);
-  if (result_running_variance) check.tensor(
-      "result_running_variance", *result_running_variance, bn_scale_bias_mean_var_desc);
-  if (result_save_mean) check.tensor(
-      "result_save_mean", *result_save_mean, bn_scale_bias_mean_var_desc);
-  if (result_save_inv_variance) check.tensor(
-      "result_save_inv_variance", *result_save_inv_variance, bn_scale_bias_mean_var_desc);
+  if (result_running_mean) {
+    check.tensor("result_running_mean", *result_running_mean, bn_scale_bias_mean_var_desc);
+  }
+  if (result_running_variance) {
+    check.tensor("result_running_variance", *result_running_variance, bn_scale_bias_mean_var_desc);
+  }
+  if (result_save_mean) {
+    check.tensor("result_save_mean", *result_save_mean, bn_scale_bias_mean_var_desc);
+  }
+  if (result_save_inv_variance) {
+    check.tensor(
+        "result_save_inv_variance", *result_save_inv_variance, bn_scale_bias_mean_var_desc);
+  }
   batch_normalization_forward_training(
       handle, batch_norm, alpha, beta, x_desc, detail::address(x), y_desc, detail::address(y),
       bn_scale_bias_mean_var_desc, detail::address(bn_scale), detail::address(bn_bias),
@@ -210,19 +215,24 @@ void batch_normalization_forward_training_ex(
     OptionalRef<ActivationDescriptor> activation_desc, std::optional<BufferRef> workspace,
     std::optional<BufferRef> reserve_space) {
   const detail::Checks check("cudnnBatchNormalizationForwardTrainingEx", handle.device());
-  check.tensor("x_data", x_data, x_desc);
-  if (z_data) check.tensor("z_data", *z_data, z_desc);
-  check.tensor("y_data", y_data, y_desc);
-  check.tensor("bn_scale", bn_scale, bn_scale_bias_mean_var_desc);
-  check.tensor("bn_bias", bn_bias, bn_scale_bias_mean_var_desc);
-  if (result_running_mean) check.tensor(
-      "result_running_mean", *result_running_mean, bn_scale_bias_mean_var_desc);
-  if (result_running_variance) check.tensor(
-      "result_running_variance", *result_running_variance, bn_scale_bias_mean_var_desc);
-  if (result_save_mean) check.tensor(
-      "result_save_mean", *result_save_mean, bn_scale_bias_mean_var_desc);
-  if (result_save_inv_variance) check.tensor(
-      "result_save_inv_variance", *result_save_inv_variance, bn_scale_bias_mean_var_desc);
+  check.vectors("x_data", x_data, x_desc);
+  if (z_data) check.vectors("z_data", *z_data, z_desc);
+  check.vectors("y_data", y_data, y_desc);
+  check.vectors("bn_scale", bn_scale, bn_scale_bias_mean_var_desc);
+  check.vectors("bn_bias", bn_bias, bn_scale_bias_mean_var_desc);
+  if (result_running_mean) {
+    check.vectors("result_running_mean", *result_running_mean, bn_scale_bias_mean_var_desc);
+  }
+  if (result_running_variance) {
+    check.vectors("result_running_variance", *result_running_variance, bn_scale_bias_mean_var_desc);
+  }
+  if (result_save_mean) {
+    check.vectors("result_save_mean", *result_save_mean, bn_scale_bias_mean_var_desc);
+  }
+  if (result_save_inv_variance) {
+    check.vectors(
+        "result_save_inv_variance", *result_save_inv_variance, bn_scale_bias_mean_var_desc);
+  }
   if (workspace) check.space("workspace", *workspace);
   const auto workspace_key = detail::fingerprint(
       check.function(), "workspace", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
@@ -232,9 +242,10 @@ void batch_normalization_forward_training_ex(
       handle.sizes().get(
           workspace_key,
           [&] {
-              return get_batch_normalization_forward_training_ex_workspace_size(
-                  handle, batch_norm, x_desc, z_desc, y_desc, bn_scale_bias_mean_var_desc,
-                  activation_desc);}));
+            return get_batch_normalization_forward_training_ex_workspace_size(
+                handle, batch_norm, x_desc, z_desc, y_desc, bn_scale_bias_mean_var_desc,
+                activation_desc);
+          }));
   if (reserve_space) check.space("reserve_space", *reserve_space);
   const auto reserve_space_key = detail::fingerprint(
       check.function(), "reserve_space", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
@@ -244,8 +255,9 @@ void batch_normalization_forward_training_ex(
       handle.sizes().get(
           reserve_space_key,
           [&] {
-              return get_batch_normalization_training_ex_reserve_space_size(
-                  handle, batch_norm, activation_desc, x_desc);}));
+            return get_batch_normalization_training_ex_reserve_space_size(
+                handle, batch_norm, activation_desc, x_desc);
+          }));
   batch_normalization_forward_training_ex(
       handle, batch_norm, alpha, beta, x_desc, detail::address(x_data), z_desc,
       detail::address(z_data), y_desc, detail::address(y_data), bn_scale_bias_mean_var_desc,
@@ -302,14 +314,16 @@ void batch_normalization_forward_training_ex(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_batch_normalization_forward_training_ex_workspace_size(
-                handle, batch_norm, x_desc, z_desc, y_desc, bn_scale_bias_mean_var_desc,
-                activation_desc);});
+          return get_batch_normalization_forward_training_ex_workspace_size(
+              handle, batch_norm, x_desc, z_desc, y_desc, bn_scale_bias_mean_var_desc,
+              activation_desc);
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size_in_bytes,
         [&] {
-            return get_batch_normalization_training_ex_reserve_space_size(
-                handle, batch_norm, activation_desc, x_desc);});
+          return get_batch_normalization_training_ex_reserve_space_size(
+              handle, batch_norm, activation_desc, x_desc);
+        });
     failure.raise();
   }
 }
@@ -330,8 +344,9 @@ void batch_normalization_backward(
   check.tensor("d_bn_scale_result", d_bn_scale_result, d_bn_scale_bias_desc);
   check.tensor("d_bn_bias_result", d_bn_bias_result, d_bn_scale_bias_desc);
   if (saved_mean) check.tensor("saved_mean", *saved_mean, d_bn_scale_bias_desc);
-  if (saved_inv_variance) check.tensor(
-      "saved_inv_variance", *saved_inv_variance, d_bn_scale_bias_desc);
+  if (saved_inv_variance) {
+    check.tensor("saved_inv_variance", *saved_inv_variance, d_bn_scale_bias_desc);
+  }
   batch_normalization_backward(
       handle, batch_norm, alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff,
       x_desc, detail::address(x), dy_desc, detail::address(dy), dx_desc, detail::address(dx),
@@ -387,18 +402,19 @@ void batch_normalization_backward_ex(
     OptionalRef<ActivationDescriptor> activation_desc, std::optional<BufferRef> workspace,
     std::optional<BufferRef> reserve_space) {
   const detail::Checks check("cudnnBatchNormalizationBackwardEx", handle.device());
-  check.tensor("x_data", x_data, x_desc);
-  if (y_data) check.tensor("y_data", *y_data, y_desc);
-  check.tensor("dy_data", dy_data, dy_desc);
-  if (dz_data) check.tensor("dz_data", *dz_data, dz_desc);
-  check.tensor("dx_data", dx_data, dx_desc);
-  check.tensor("bn_scale_data", bn_scale_data, d_bn_scale_bias_desc);
-  if (bn_bias_data) check.tensor("bn_bias_data", *bn_bias_data, d_bn_scale_bias_desc);
-  check.tensor("d_bn_scale_data", d_bn_scale_data, d_bn_scale_bias_desc);
-  check.tensor("d_bn_bias_data", d_bn_bias_data, d_bn_scale_bias_desc);
-  if (saved_mean) check.tensor("saved_mean", *saved_mean, d_bn_scale_bias_desc);
-  if (saved_inv_variance) check.tensor(
-      "saved_inv_variance", *saved_inv_variance, d_bn_scale_bias_desc);
+  check.vectors("x_data", x_data, x_desc);
+  if (y_data) check.vectors("y_data", *y_data, y_desc);
+  check.vectors("dy_data", dy_data, dy_desc);
+  if (dz_data) check.vectors("dz_data", *dz_data, dz_desc);
+  check.vectors("dx_data", dx_data, dx_desc);
+  check.vectors("bn_scale_data", bn_scale_data, d_bn_scale_bias_desc);
+  if (bn_bias_data) check.vectors("bn_bias_data", *bn_bias_data, d_bn_scale_bias_desc);
+  check.vectors("d_bn_scale_data", d_bn_scale_data, d_bn_scale_bias_desc);
+  check.vectors("d_bn_bias_data", d_bn_bias_data, d_bn_scale_bias_desc);
+  if (saved_mean) check.vectors("saved_mean", *saved_mean, d_bn_scale_bias_desc);
+  if (saved_inv_variance) {
+    check.vectors("saved_inv_variance", *saved_inv_variance, d_bn_scale_bias_desc);
+  }
   if (workspace) check.space("workspace", *workspace);
   const auto workspace_key = detail::fingerprint(
       check.function(), "workspace", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
@@ -408,9 +424,10 @@ void batch_normalization_backward_ex(
       handle.sizes().get(
           workspace_key,
           [&] {
-              return get_batch_normalization_backward_ex_workspace_size(
-                  handle, batch_norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc,
-                  d_bn_scale_bias_desc, activation_desc);}));
+            return get_batch_normalization_backward_ex_workspace_size(
+                handle, batch_norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_bn_scale_bias_desc,
+                activation_desc);
+          }));
   if (reserve_space) check.space("reserve_space", *reserve_space);
   const auto reserve_space_key = detail::fingerprint(
       check.function(), "reserve_space", batch_norm.mode(), batch_norm.epsilon(), batch_norm.ops(),
@@ -420,8 +437,9 @@ void batch_normalization_backward_ex(
       handle.sizes().get(
           reserve_space_key,
           [&] {
-              return get_batch_normalization_training_ex_reserve_space_size(
-                  handle, batch_norm, activation_desc, x_desc);}));
+            return get_batch_normalization_training_ex_reserve_space_size(
+                handle, batch_norm, activation_desc, x_desc);
+          }));
   batch_normalization_backward_ex(
       handle, batch_norm, alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff,
       x_desc, detail::address(x_data), y_desc, detail::address(y_data), dy_desc,
@@ -491,14 +509,16 @@ void batch_normalization_backward_ex(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_batch_normalization_backward_ex_workspace_size(
-                handle, batch_norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_bn_scale_bias_desc,
-                activation_desc);});
+          return get_batch_normalization_backward_ex_workspace_size(
+              handle, batch_norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_bn_scale_bias_desc,
+              activation_desc);
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size_in_bytes,
         [&] {
-            return get_batch_normalization_training_ex_reserve_space_size(
-                handle, batch_norm, activation_desc, x_desc);});
+          return get_batch_normalization_training_ex_reserve_space_size(
+              handle, batch_norm, activation_desc, x_desc);
+        });
     failure.raise();
   }
 }

@@ -113,22 +113,22 @@ void batch_normalization_forward_training(
     RawPointer result_save_inv_variance);
 
 /// Wraps `cudnnBatchNormalizationForwardTrainingEx`, which cuDNN has deprecated.
-/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes.
+/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes, aligned to 16.
 /// - `z_data` (in; required when `batch_norm.ops == bn_add_activation`): `z_desc.data_type`,
-///   `z_desc.size_in_bytes` bytes.
-/// - `y_data` (out): `y_desc.data_type`, `y_desc.size_in_bytes` bytes.
+///   `z_desc.size_in_bytes` bytes, aligned to 16.
+/// - `y_data` (out): `y_desc.data_type`, `y_desc.size_in_bytes` bytes, aligned to 16.
 /// - `bn_scale` (in): `bn_scale_bias_mean_var_desc.data_type`,
-///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes.
+///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `bn_bias` (in): `bn_scale_bias_mean_var_desc.data_type`,
-///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes.
+///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `result_running_mean` (out; optional): `bn_scale_bias_mean_var_desc.data_type`,
-///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes.
+///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `result_running_variance` (out; optional): `bn_scale_bias_mean_var_desc.data_type`,
-///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes.
+///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `result_save_mean` (out; optional): `bn_scale_bias_mean_var_desc.data_type`,
-///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes.
+///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `result_save_inv_variance` (out; optional): `bn_scale_bias_mean_var_desc.data_type`,
-///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes.
+///   `bn_scale_bias_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `workspace` (out; optional): any,
 ///   `get_batch_normalization_forward_training_ex_workspace_size(...)` bytes.
 /// - `reserve_space` (out; optional): any,
@@ -189,25 +189,25 @@ void batch_normalization_backward(
     ConstRawPointer saved_inv_variance);
 
 /// Wraps `cudnnBatchNormalizationBackwardEx`, which cuDNN has deprecated.
-/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes.
+/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes, aligned to 16.
 /// - `y_data` (in; required when `batch_norm.ops != bn`): `y_desc.data_type`,
-///   `y_desc.size_in_bytes` bytes.
-/// - `dy_data` (in): `dy_desc.data_type`, `dy_desc.size_in_bytes` bytes.
+///   `y_desc.size_in_bytes` bytes, aligned to 16.
+/// - `dy_data` (in): `dy_desc.data_type`, `dy_desc.size_in_bytes` bytes, aligned to 16.
 /// - `dz_data` (out; required when `batch_norm.ops == bn_add_activation`): `dz_desc.data_type`,
-///   `dz_desc.size_in_bytes` bytes.
-/// - `dx_data` (out): `dx_desc.data_type`, `dx_desc.size_in_bytes` bytes.
+///   `dz_desc.size_in_bytes` bytes, aligned to 16.
+/// - `dx_data` (out): `dx_desc.data_type`, `dx_desc.size_in_bytes` bytes, aligned to 16.
 /// - `bn_scale_data` (in): `d_bn_scale_bias_desc.data_type`, `d_bn_scale_bias_desc.size_in_bytes`
-///   bytes.
+///   bytes, aligned to 16.
 /// - `bn_bias_data` (in; required when `batch_norm.ops != bn`): `d_bn_scale_bias_desc.data_type`,
-///   `d_bn_scale_bias_desc.size_in_bytes` bytes.
+///   `d_bn_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `d_bn_scale_data` (out): `d_bn_scale_bias_desc.data_type`,
-///   `d_bn_scale_bias_desc.size_in_bytes` bytes.
+///   `d_bn_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `d_bn_bias_data` (out): `d_bn_scale_bias_desc.data_type`, `d_bn_scale_bias_desc.size_in_bytes`
-///   bytes.
+///   bytes, aligned to 16.
 /// - `saved_mean` (in; optional): `d_bn_scale_bias_desc.data_type`,
-///   `d_bn_scale_bias_desc.size_in_bytes` bytes.
+///   `d_bn_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `saved_inv_variance` (in; optional): `d_bn_scale_bias_desc.data_type`,
-///   `d_bn_scale_bias_desc.size_in_bytes` bytes.
+///   `d_bn_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `workspace` (out; optional): any, `get_batch_normalization_backward_ex_workspace_size(...)`
 ///   bytes.
 /// - `reserve_space` (out; optional): any,

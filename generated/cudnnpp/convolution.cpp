@@ -159,8 +159,8 @@ ConvolutionSettings completed(ConvolutionSettings settings) {
   }
   call.require(
       "padding",
-      detail::len(settings.stride) == detail::len(settings.padding) && detail::len(
-          settings.dilation) == detail::len(settings.padding),
+      detail::len(settings.stride) == detail::len(settings.padding) &&
+          detail::len(settings.dilation) == detail::len(settings.padding),
       "must have one entry for each spatial dimension, as must stride and dilation");
   return settings;
 }
@@ -372,7 +372,8 @@ Shape get_convolution_2d_forward_output_dim(
       "is 1-D, so it needs tensors of rank 3");
   call.require(
       "conv_desc",
-      input_tensor_desc.data_type() != DataType::float64 || conv_desc.compute_type() == DataType::float64,
+      input_tensor_desc.data_type() != DataType::float64 ||
+          conv_desc.compute_type() == DataType::float64,
       "must have the compute type float64 for float64 data");
   const MathType chosen_math = conv_desc.math_type_for(input_tensor_desc.data_type());
   int n{};
@@ -399,7 +400,8 @@ Shape get_convolution_nd_forward_output_dim(
       "is 1-D, so it needs tensors of rank 3");
   call.require(
       "conv_desc",
-      input_tensor_desc.data_type() != DataType::float64 || conv_desc.compute_type() == DataType::float64,
+      input_tensor_desc.data_type() != DataType::float64 ||
+          conv_desc.compute_type() == DataType::float64,
       "must have the compute type float64 for float64 data");
   const MathType chosen_math = conv_desc.math_type_for(input_tensor_desc.data_type());
   auto tensor_output_dim_a = detail::room_for<int>(detail::padded_rank(input_tensor_desc.shape()));
@@ -648,8 +650,9 @@ void convolution_forward(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_convolution_forward_workspace_size(
-                handle, x_desc, w_desc, conv_desc, y_desc, algo);});
+          return get_convolution_forward_workspace_size(
+              handle, x_desc, w_desc, conv_desc, y_desc, algo);
+        });
     failure.raise();
   }
 }
@@ -714,8 +717,9 @@ void convolution_bias_activation_forward(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_convolution_forward_workspace_size(
-                handle, x_desc, w_desc, conv_desc, y_desc, algo);});
+          return get_convolution_forward_workspace_size(
+              handle, x_desc, w_desc, conv_desc, y_desc, algo);
+        });
     failure.raise();
   }
 }
@@ -919,8 +923,9 @@ void convolution_backward_data(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_convolution_backward_data_workspace_size(
-                handle, w_desc, dy_desc, conv_desc, dx_desc, algo);});
+          return get_convolution_backward_data_workspace_size(
+              handle, w_desc, dy_desc, conv_desc, dx_desc, algo);
+        });
     failure.raise();
   }
 }
@@ -1178,8 +1183,9 @@ void convolution_backward_filter(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_convolution_backward_filter_workspace_size(
-                handle, x_desc, dy_desc, conv_desc, dw_desc, algo);});
+          return get_convolution_backward_filter_workspace_size(
+              handle, x_desc, dy_desc, conv_desc, dw_desc, algo);
+        });
     failure.raise();
   }
 }

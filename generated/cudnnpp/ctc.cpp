@@ -290,8 +290,9 @@ void ctc_loss(
   call.length("labels", labels.size(), detail::sum(label_lengths));
   call.length("label_lengths", label_lengths.size(), probs_desc.shape().channels());
   call.length("input_lengths", input_lengths.size(), probs_desc.shape().channels());
-  if (gradients_desc) call.data_type(
-      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  if (gradients_desc) {
+    call.data_type("gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  }
   call.require(
       "gradients", detail::present(gradients) || !detail::present(gradients_desc),
       "is required when present(gradients_desc)");
@@ -299,8 +300,8 @@ void ctc_loss(
       "probs_desc", probs_desc.rank() == 3, "must have rank 3: time steps, batch and alphabet");
   call.require(
       "labels",
-      detail::min(labels) >= 0 && detail::max(labels) < detail::product(
-          probs_desc.shape().spatial()),
+      detail::min(labels) >= 0 &&
+          detail::max(labels) < detail::product(probs_desc.shape().spatial()),
       "must lie within the alphabet");
   call.require("label_lengths", detail::min(label_lengths) >= 0, "must not be negative");
   call.require(
@@ -326,9 +327,10 @@ void ctc_loss(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_ctc_loss_workspace_size(
-                handle, probs_desc, gradients_desc, labels, label_lengths, input_lengths, algo,
-                ctc_loss_desc);});
+          return get_ctc_loss_workspace_size(
+              handle, probs_desc, gradients_desc, labels, label_lengths, input_lengths, algo,
+              ctc_loss_desc);
+        });
     failure.raise();
   }
 }
@@ -363,8 +365,9 @@ void ctc_loss_v8(
     OptionalRef<TensorDescriptor> gradients_desc, RawPointer gradients,
     std::size_t workspace_size_in_bytes, RawPointer workspace) {
   const detail::Call call("cudnnCTCLoss_v8");
-  if (gradients_desc) call.data_type(
-      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  if (gradients_desc) {
+    call.data_type("gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  }
   call.require(
       "gradients", detail::present(gradients) || !detail::present(gradients_desc),
       "is required when present(gradients_desc)");
@@ -389,8 +392,9 @@ void ctc_loss_v8(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_ctc_loss_workspace_size_v8(
-                handle, algo, ctc_loss_desc, probs_desc, gradients_desc);});
+          return get_ctc_loss_workspace_size_v8(
+              handle, algo, ctc_loss_desc, probs_desc, gradients_desc);
+        });
     failure.raise();
   }
 }
@@ -401,8 +405,9 @@ std::size_t get_ctc_loss_workspace_size(
     HostArray<int> label_lengths, HostArray<int> input_lengths, CtcLossAlgo algo,
     const CtcLossDescriptor& ctc_loss_desc) {
   const detail::Call call("cudnnGetCTCLossWorkspaceSize");
-  if (gradients_desc) call.data_type(
-      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  if (gradients_desc) {
+    call.data_type("gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  }
   call.length("labels", labels.size(), detail::sum(label_lengths));
   call.length("label_lengths", label_lengths.size(), probs_desc.shape().channels());
   call.length("input_lengths", input_lengths.size(), probs_desc.shape().channels());
@@ -410,8 +415,8 @@ std::size_t get_ctc_loss_workspace_size(
       "probs_desc", probs_desc.rank() == 3, "must have rank 3: time steps, batch and alphabet");
   call.require(
       "labels",
-      detail::min(labels) >= 0 && detail::max(labels) < detail::product(
-          probs_desc.shape().spatial()),
+      detail::min(labels) >= 0 &&
+          detail::max(labels) < detail::product(probs_desc.shape().spatial()),
       "must lie within the alphabet");
   call.require("label_lengths", detail::min(label_lengths) >= 0, "must not be negative");
   call.require(
@@ -436,8 +441,9 @@ std::size_t get_ctc_loss_workspace_size_v8(
     const Handle& handle, CtcLossAlgo algo, const CtcLossDescriptor& ctc_loss_desc,
     const TensorDescriptor& probs_desc, OptionalRef<TensorDescriptor> gradients_desc) {
   const detail::Call call("cudnnGetCTCLossWorkspaceSize_v8");
-  if (gradients_desc) call.data_type(
-      "gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  if (gradients_desc) {
+    call.data_type("gradients_desc", gradients_desc->data_type(), probs_desc.data_type());
+  }
   call.require(
       "probs_desc", probs_desc.rank() == 3, "must have rank 3: time steps, batch and alphabet");
   size_t size_in_bytes{};

@@ -39,48 +39,48 @@ static_assert(to_c(Status::not_supported_shape) == CUDNN_STATUS_NOT_SUPPORTED_SH
 static_assert(to_c(Status::not_supported_data_type) == CUDNN_STATUS_NOT_SUPPORTED_DATA_TYPE);
 static_assert(to_c(Status::not_supported_layout) == CUDNN_STATUS_NOT_SUPPORTED_LAYOUT);
 static_assert(
-    to_c(
-        Status::not_supported_incompatible_cuda_driver) == CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_CUDA_DRIVER);
+    to_c(Status::not_supported_incompatible_cuda_driver) ==
+        CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_CUDA_DRIVER);
 static_assert(
-    to_c(
-        Status::not_supported_incompatible_cudart) == CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_CUDART);
+    to_c(Status::not_supported_incompatible_cudart) ==
+        CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_CUDART);
 static_assert(
     to_c(Status::not_supported_arch_mismatch) == CUDNN_STATUS_NOT_SUPPORTED_ARCH_MISMATCH);
 static_assert(
-    to_c(
-        Status::not_supported_runtime_prerequisite_missing) == CUDNN_STATUS_NOT_SUPPORTED_RUNTIME_PREREQUISITE_MISSING);
+    to_c(Status::not_supported_runtime_prerequisite_missing) ==
+        CUDNN_STATUS_NOT_SUPPORTED_RUNTIME_PREREQUISITE_MISSING);
 static_assert(
-    to_c(
-        Status::not_supported_sublibrary_unavailable) == CUDNN_STATUS_NOT_SUPPORTED_SUBLIBRARY_UNAVAILABLE);
+    to_c(Status::not_supported_sublibrary_unavailable) ==
+        CUDNN_STATUS_NOT_SUPPORTED_SUBLIBRARY_UNAVAILABLE);
 static_assert(
-    to_c(
-        Status::not_supported_shared_memory_insufficient) == CUDNN_STATUS_NOT_SUPPORTED_SHARED_MEMORY_INSUFFICIENT);
+    to_c(Status::not_supported_shared_memory_insufficient) ==
+        CUDNN_STATUS_NOT_SUPPORTED_SHARED_MEMORY_INSUFFICIENT);
 static_assert(to_c(Status::not_supported_padding) == CUDNN_STATUS_NOT_SUPPORTED_PADDING);
 static_assert(
     to_c(Status::not_supported_bad_launch_param) == CUDNN_STATUS_NOT_SUPPORTED_BAD_LAUNCH_PARAM);
 static_assert(
-    to_c(
-        Status::not_supported_cuda_graph_native_api) == CUDNN_STATUS_NOT_SUPPORTED_CUDA_GRAPH_NATIVE_API);
+    to_c(Status::not_supported_cuda_graph_native_api) ==
+        CUDNN_STATUS_NOT_SUPPORTED_CUDA_GRAPH_NATIVE_API);
 static_assert(
-    to_c(
-        Status::not_supported_invalid_dynamic_shape) == CUDNN_STATUS_NOT_SUPPORTED_INVALID_DYNAMIC_SHAPE);
+    to_c(Status::not_supported_invalid_dynamic_shape) ==
+        CUDNN_STATUS_NOT_SUPPORTED_INVALID_DYNAMIC_SHAPE);
 static_assert(to_c(Status::internal_error) == CUDNN_STATUS_INTERNAL_ERROR);
 static_assert(
-    to_c(
-        Status::internal_error_compilation_failed) == CUDNN_STATUS_INTERNAL_ERROR_COMPILATION_FAILED);
+    to_c(Status::internal_error_compilation_failed) ==
+        CUDNN_STATUS_INTERNAL_ERROR_COMPILATION_FAILED);
 static_assert(
     to_c(Status::internal_error_unexpected_value) == CUDNN_STATUS_INTERNAL_ERROR_UNEXPECTED_VALUE);
 static_assert(
-    to_c(
-        Status::internal_error_host_allocation_failed) == CUDNN_STATUS_INTERNAL_ERROR_HOST_ALLOCATION_FAILED);
+    to_c(Status::internal_error_host_allocation_failed) ==
+        CUDNN_STATUS_INTERNAL_ERROR_HOST_ALLOCATION_FAILED);
 static_assert(
-    to_c(
-        Status::internal_error_device_allocation_failed) == CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED);
+    to_c(Status::internal_error_device_allocation_failed) ==
+        CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED);
 static_assert(
     to_c(Status::internal_error_bad_launch_param) == CUDNN_STATUS_INTERNAL_ERROR_BAD_LAUNCH_PARAM);
 static_assert(
-    to_c(
-        Status::internal_error_texture_creation_failed) == CUDNN_STATUS_INTERNAL_ERROR_TEXTURE_CREATION_FAILED);
+    to_c(Status::internal_error_texture_creation_failed) ==
+        CUDNN_STATUS_INTERNAL_ERROR_TEXTURE_CREATION_FAILED);
 static_assert(to_c(Status::execution_failed) == CUDNN_STATUS_EXECUTION_FAILED);
 static_assert(
     to_c(Status::execution_failed_cuda_driver) == CUDNN_STATUS_EXECUTION_FAILED_CUDA_DRIVER);
@@ -568,8 +568,8 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::pointwise_relu_upper_clip) == CUDNN_ATTR_POINTWISE_RELU_UPPER_CLIP);
 static_assert(
-    to_c(
-        BackendAttributeName::pointwise_relu_lower_clip_slope) == CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE);
+    to_c(BackendAttributeName::pointwise_relu_lower_clip_slope) ==
+        CUDNN_ATTR_POINTWISE_RELU_LOWER_CLIP_SLOPE);
 static_assert(to_c(BackendAttributeName::pointwise_elu_alpha) == CUDNN_ATTR_POINTWISE_ELU_ALPHA);
 static_assert(
     to_c(BackendAttributeName::pointwise_softplus_beta) == CUDNN_ATTR_POINTWISE_SOFTPLUS_BETA);
@@ -582,8 +582,8 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::convolution_dilations) == CUDNN_ATTR_CONVOLUTION_DILATIONS);
 static_assert(
-    to_c(
-        BackendAttributeName::convolution_filter_strides) == CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES);
+    to_c(BackendAttributeName::convolution_filter_strides) ==
+        CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES);
 static_assert(
     to_c(BackendAttributeName::convolution_post_paddings) == CUDNN_ATTR_CONVOLUTION_POST_PADDINGS);
 static_assert(
@@ -592,119 +592,119 @@ static_assert(
     to_c(BackendAttributeName::convolution_spatial_dims) == CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS);
 static_assert(to_c(BackendAttributeName::engineheur_mode) == CUDNN_ATTR_ENGINEHEUR_MODE);
 static_assert(
-    to_c(
-        BackendAttributeName::engineheur_operation_graph) == CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH);
+    to_c(BackendAttributeName::engineheur_operation_graph) ==
+        CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH);
 static_assert(to_c(BackendAttributeName::engineheur_results) == CUDNN_ATTR_ENGINEHEUR_RESULTS);
 static_assert(
-    to_c(
-        BackendAttributeName::engineheur_sm_count_target) == CUDNN_ATTR_ENGINEHEUR_SM_COUNT_TARGET);
+    to_c(BackendAttributeName::engineheur_sm_count_target) ==
+        CUDNN_ATTR_ENGINEHEUR_SM_COUNT_TARGET);
 static_assert(
     to_c(BackendAttributeName::engineheur_deviceprop) == CUDNN_ATTR_ENGINEHEUR_DEVICEPROP);
 static_assert(to_c(BackendAttributeName::enginecfg_engine) == CUDNN_ATTR_ENGINECFG_ENGINE);
 static_assert(
-    to_c(
-        BackendAttributeName::enginecfg_intermediate_info) == CUDNN_ATTR_ENGINECFG_INTERMEDIATE_INFO);
+    to_c(BackendAttributeName::enginecfg_intermediate_info) ==
+        CUDNN_ATTR_ENGINECFG_INTERMEDIATE_INFO);
 static_assert(
     to_c(BackendAttributeName::enginecfg_knob_choices) == CUDNN_ATTR_ENGINECFG_KNOB_CHOICES);
 static_assert(
     to_c(BackendAttributeName::enginecfg_workspace_size) == CUDNN_ATTR_ENGINECFG_WORKSPACE_SIZE);
 static_assert(
-    to_c(
-        BackendAttributeName::enginecfg_shared_memory_used) == CUDNN_ATTR_ENGINECFG_SHARED_MEMORY_USED);
+    to_c(BackendAttributeName::enginecfg_shared_memory_used) ==
+        CUDNN_ATTR_ENGINECFG_SHARED_MEMORY_USED);
 static_assert(
     to_c(BackendAttributeName::execution_plan_handle) == CUDNN_ATTR_EXECUTION_PLAN_HANDLE);
 static_assert(
-    to_c(
-        BackendAttributeName::execution_plan_engine_config) == CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
+    to_c(BackendAttributeName::execution_plan_engine_config) ==
+        CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
 static_assert(
-    to_c(
-        BackendAttributeName::execution_plan_workspace_size) == CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
+    to_c(BackendAttributeName::execution_plan_workspace_size) ==
+        CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE);
 static_assert(
-    to_c(
-        BackendAttributeName::execution_plan_computed_intermediate_uids) == CUDNN_ATTR_EXECUTION_PLAN_COMPUTED_INTERMEDIATE_UIDS);
+    to_c(BackendAttributeName::execution_plan_computed_intermediate_uids) ==
+        CUDNN_ATTR_EXECUTION_PLAN_COMPUTED_INTERMEDIATE_UIDS);
 static_assert(
-    to_c(
-        BackendAttributeName::execution_plan_run_only_intermediate_uids) == CUDNN_ATTR_EXECUTION_PLAN_RUN_ONLY_INTERMEDIATE_UIDS);
+    to_c(BackendAttributeName::execution_plan_run_only_intermediate_uids) ==
+        CUDNN_ATTR_EXECUTION_PLAN_RUN_ONLY_INTERMEDIATE_UIDS);
 static_assert(
-    to_c(
-        BackendAttributeName::execution_plan_json_representation) == CUDNN_ATTR_EXECUTION_PLAN_JSON_REPRESENTATION);
+    to_c(BackendAttributeName::execution_plan_json_representation) ==
+        CUDNN_ATTR_EXECUTION_PLAN_JSON_REPRESENTATION);
 static_assert(
-    to_c(
-        BackendAttributeName::execution_plan_kernel_cache) == CUDNN_ATTR_EXECUTION_PLAN_KERNEL_CACHE);
+    to_c(BackendAttributeName::execution_plan_kernel_cache) ==
+        CUDNN_ATTR_EXECUTION_PLAN_KERNEL_CACHE);
 static_assert(
     to_c(BackendAttributeName::execution_plan_deviceprop) == CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP);
 static_assert(
-    to_c(
-        BackendAttributeName::intermediate_info_unique_id) == CUDNN_ATTR_INTERMEDIATE_INFO_UNIQUE_ID);
+    to_c(BackendAttributeName::intermediate_info_unique_id) ==
+        CUDNN_ATTR_INTERMEDIATE_INFO_UNIQUE_ID);
 static_assert(
     to_c(BackendAttributeName::intermediate_info_size) == CUDNN_ATTR_INTERMEDIATE_INFO_SIZE);
 static_assert(
-    to_c(
-        BackendAttributeName::intermediate_info_dependent_data_uids) == CUDNN_ATTR_INTERMEDIATE_INFO_DEPENDENT_DATA_UIDS);
+    to_c(BackendAttributeName::intermediate_info_dependent_data_uids) ==
+        CUDNN_ATTR_INTERMEDIATE_INFO_DEPENDENT_DATA_UIDS);
 static_assert(
-    to_c(
-        BackendAttributeName::intermediate_info_dependent_attributes) == CUDNN_ATTR_INTERMEDIATE_INFO_DEPENDENT_ATTRIBUTES);
+    to_c(BackendAttributeName::intermediate_info_dependent_attributes) ==
+        CUDNN_ATTR_INTERMEDIATE_INFO_DEPENDENT_ATTRIBUTES);
 static_assert(
     to_c(BackendAttributeName::knob_choice_knob_type) == CUDNN_ATTR_KNOB_CHOICE_KNOB_TYPE);
 static_assert(
     to_c(BackendAttributeName::knob_choice_knob_value) == CUDNN_ATTR_KNOB_CHOICE_KNOB_VALUE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_forward_alpha) == CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA);
+    to_c(BackendAttributeName::operation_convolution_forward_alpha) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_ALPHA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_forward_beta) == CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA);
+    to_c(BackendAttributeName::operation_convolution_forward_beta) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_forward_conv_desc) == CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC);
+    to_c(BackendAttributeName::operation_convolution_forward_conv_desc) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_CONV_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_forward_w) == CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W);
+    to_c(BackendAttributeName::operation_convolution_forward_w) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_W);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_forward_x) == CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X);
+    to_c(BackendAttributeName::operation_convolution_forward_x) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_forward_y) == CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y);
+    to_c(BackendAttributeName::operation_convolution_forward_y) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_Y);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_data_alpha) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA);
+    to_c(BackendAttributeName::operation_convolution_bwd_data_alpha) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_ALPHA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_data_beta) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA);
+    to_c(BackendAttributeName::operation_convolution_bwd_data_beta) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_BETA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_data_conv_desc) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC);
+    to_c(BackendAttributeName::operation_convolution_bwd_data_conv_desc) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_CONV_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_data_w) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W);
+    to_c(BackendAttributeName::operation_convolution_bwd_data_w) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_W);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_data_dx) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX);
+    to_c(BackendAttributeName::operation_convolution_bwd_data_dx) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DX);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_data_dy) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY);
+    to_c(BackendAttributeName::operation_convolution_bwd_data_dy) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_DATA_DY);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_filter_alpha) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA);
+    to_c(BackendAttributeName::operation_convolution_bwd_filter_alpha) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_ALPHA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_filter_beta) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA);
+    to_c(BackendAttributeName::operation_convolution_bwd_filter_beta) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_BETA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_filter_conv_desc) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC);
+    to_c(BackendAttributeName::operation_convolution_bwd_filter_conv_desc) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_CONV_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_filter_dw) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW);
+    to_c(BackendAttributeName::operation_convolution_bwd_filter_dw) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DW);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_filter_x) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X);
+    to_c(BackendAttributeName::operation_convolution_bwd_filter_x) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_X);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_convolution_bwd_filter_dy) == CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY);
+    to_c(BackendAttributeName::operation_convolution_bwd_filter_dy) ==
+        CUDNN_ATTR_OPERATION_CONVOLUTION_BWD_FILTER_DY);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_pointwise_pw_descriptor) == CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR);
+    to_c(BackendAttributeName::operation_pointwise_pw_descriptor) ==
+        CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR);
 static_assert(
     to_c(BackendAttributeName::operation_pointwise_xdesc) == CUDNN_ATTR_OPERATION_POINTWISE_XDESC);
 static_assert(
@@ -712,95 +712,95 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_pointwise_ydesc) == CUDNN_ATTR_OPERATION_POINTWISE_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_pointwise_alpha1) == CUDNN_ATTR_OPERATION_POINTWISE_ALPHA1);
+    to_c(BackendAttributeName::operation_pointwise_alpha1) ==
+        CUDNN_ATTR_OPERATION_POINTWISE_ALPHA1);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_pointwise_alpha2) == CUDNN_ATTR_OPERATION_POINTWISE_ALPHA2);
+    to_c(BackendAttributeName::operation_pointwise_alpha2) ==
+        CUDNN_ATTR_OPERATION_POINTWISE_ALPHA2);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_pointwise_dxdesc) == CUDNN_ATTR_OPERATION_POINTWISE_DXDESC);
+    to_c(BackendAttributeName::operation_pointwise_dxdesc) ==
+        CUDNN_ATTR_OPERATION_POINTWISE_DXDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_pointwise_dydesc) == CUDNN_ATTR_OPERATION_POINTWISE_DYDESC);
+    to_c(BackendAttributeName::operation_pointwise_dydesc) ==
+        CUDNN_ATTR_OPERATION_POINTWISE_DYDESC);
 static_assert(
     to_c(BackendAttributeName::operation_pointwise_tdesc) == CUDNN_ATTR_OPERATION_POINTWISE_TDESC);
 static_assert(
     to_c(BackendAttributeName::operation_genstats_mode) == CUDNN_ATTR_OPERATION_GENSTATS_MODE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_genstats_math_prec) == CUDNN_ATTR_OPERATION_GENSTATS_MATH_PREC);
+    to_c(BackendAttributeName::operation_genstats_math_prec) ==
+        CUDNN_ATTR_OPERATION_GENSTATS_MATH_PREC);
 static_assert(
     to_c(BackendAttributeName::operation_genstats_xdesc) == CUDNN_ATTR_OPERATION_GENSTATS_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_genstats_sumdesc) == CUDNN_ATTR_OPERATION_GENSTATS_SUMDESC);
+    to_c(BackendAttributeName::operation_genstats_sumdesc) ==
+        CUDNN_ATTR_OPERATION_GENSTATS_SUMDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_genstats_sqsumdesc) == CUDNN_ATTR_OPERATION_GENSTATS_SQSUMDESC);
+    to_c(BackendAttributeName::operation_genstats_sqsumdesc) ==
+        CUDNN_ATTR_OPERATION_GENSTATS_SQSUMDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_stats_mode) == CUDNN_ATTR_OPERATION_BN_FINALIZE_STATS_MODE);
+    to_c(BackendAttributeName::operation_bn_finalize_stats_mode) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_STATS_MODE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_math_prec) == CUDNN_ATTR_OPERATION_BN_FINALIZE_MATH_PREC);
+    to_c(BackendAttributeName::operation_bn_finalize_math_prec) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_MATH_PREC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_y_sum_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_Y_SUM_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_y_sum_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_Y_SUM_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_y_sq_sum_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_Y_SQ_SUM_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_y_sq_sum_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_Y_SQ_SUM_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_scale_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_SCALE_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_bias_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_BIAS_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_bias_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_BIAS_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_prev_running_mean_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_PREV_RUNNING_MEAN_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_prev_running_mean_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_PREV_RUNNING_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_prev_running_var_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_PREV_RUNNING_VAR_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_prev_running_var_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_PREV_RUNNING_VAR_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_updated_running_mean_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_UPDATED_RUNNING_MEAN_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_updated_running_mean_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_UPDATED_RUNNING_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_updated_running_var_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_UPDATED_RUNNING_VAR_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_updated_running_var_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_UPDATED_RUNNING_VAR_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_saved_mean_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_SAVED_MEAN_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_saved_mean_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_SAVED_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_saved_inv_std_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_SAVED_INV_STD_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_saved_inv_std_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_SAVED_INV_STD_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_eq_scale_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_EQ_SCALE_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_eq_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_EQ_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_eq_bias_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_EQ_BIAS_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_eq_bias_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_EQ_BIAS_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_accum_count_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_ACCUM_COUNT_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_accum_count_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_ACCUM_COUNT_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_epsilon_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_EPSILON_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_epsilon_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_EPSILON_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_finalize_exp_averate_factor_desc) == CUDNN_ATTR_OPERATION_BN_FINALIZE_EXP_AVERATE_FACTOR_DESC);
+    to_c(BackendAttributeName::operation_bn_finalize_exp_averate_factor_desc) ==
+        CUDNN_ATTR_OPERATION_BN_FINALIZE_EXP_AVERATE_FACTOR_DESC);
 static_assert(
     to_c(BackendAttributeName::operationgraph_handle) == CUDNN_ATTR_OPERATIONGRAPH_HANDLE);
 static_assert(to_c(BackendAttributeName::operationgraph_ops) == CUDNN_ATTR_OPERATIONGRAPH_OPS);
 static_assert(
-    to_c(
-        BackendAttributeName::operationgraph_engine_global_count) == CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT);
+    to_c(BackendAttributeName::operationgraph_engine_global_count) ==
+        CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT);
 static_assert(
-    to_c(
-        BackendAttributeName::operationgraph_is_dynamic_shape_enabled) == CUDNN_ATTR_OPERATIONGRAPH_IS_DYNAMIC_SHAPE_ENABLED);
+    to_c(BackendAttributeName::operationgraph_is_dynamic_shape_enabled) ==
+        CUDNN_ATTR_OPERATIONGRAPH_IS_DYNAMIC_SHAPE_ENABLED);
 static_assert(
-    to_c(
-        BackendAttributeName::operationgraph_is_same_topology) == CUDNN_ATTR_OPERATIONGRAPH_IS_SAME_TOPOLOGY);
+    to_c(BackendAttributeName::operationgraph_is_same_topology) ==
+        CUDNN_ATTR_OPERATIONGRAPH_IS_SAME_TOPOLOGY);
 static_assert(
     to_c(BackendAttributeName::tensor_byte_alignment) == CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT);
 static_assert(to_c(BackendAttributeName::tensor_data_type) == CUDNN_ATTR_TENSOR_DATA_TYPE);
@@ -808,8 +808,8 @@ static_assert(to_c(BackendAttributeName::tensor_dimensions) == CUDNN_ATTR_TENSOR
 static_assert(to_c(BackendAttributeName::tensor_strides) == CUDNN_ATTR_TENSOR_STRIDES);
 static_assert(to_c(BackendAttributeName::tensor_vector_count) == CUDNN_ATTR_TENSOR_VECTOR_COUNT);
 static_assert(
-    to_c(
-        BackendAttributeName::tensor_vectorized_dimension) == CUDNN_ATTR_TENSOR_VECTORIZED_DIMENSION);
+    to_c(BackendAttributeName::tensor_vectorized_dimension) ==
+        CUDNN_ATTR_TENSOR_VECTORIZED_DIMENSION);
 static_assert(to_c(BackendAttributeName::tensor_unique_id) == CUDNN_ATTR_TENSOR_UNIQUE_ID);
 static_assert(to_c(BackendAttributeName::tensor_is_virtual) == CUDNN_ATTR_TENSOR_IS_VIRTUAL);
 static_assert(to_c(BackendAttributeName::tensor_is_by_value) == CUDNN_ATTR_TENSOR_IS_BY_VALUE);
@@ -820,22 +820,22 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::variant_pack_unique_ids) == CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
 static_assert(
-    to_c(
-        BackendAttributeName::variant_pack_data_pointers) == CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS);
+    to_c(BackendAttributeName::variant_pack_data_pointers) ==
+        CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS);
 static_assert(
-    to_c(
-        BackendAttributeName::variant_pack_intermediates) == CUDNN_ATTR_VARIANT_PACK_INTERMEDIATES);
+    to_c(BackendAttributeName::variant_pack_intermediates) ==
+        CUDNN_ATTR_VARIANT_PACK_INTERMEDIATES);
 static_assert(
     to_c(BackendAttributeName::variant_pack_workspace) == CUDNN_ATTR_VARIANT_PACK_WORKSPACE);
 static_assert(
-    to_c(
-        BackendAttributeName::variant_pack_override_unique_ids) == CUDNN_ATTR_VARIANT_PACK_OVERRIDE_UNIQUE_IDS);
+    to_c(BackendAttributeName::variant_pack_override_unique_ids) ==
+        CUDNN_ATTR_VARIANT_PACK_OVERRIDE_UNIQUE_IDS);
 static_assert(
-    to_c(
-        BackendAttributeName::variant_pack_override_shapes) == CUDNN_ATTR_VARIANT_PACK_OVERRIDE_SHAPES);
+    to_c(BackendAttributeName::variant_pack_override_shapes) ==
+        CUDNN_ATTR_VARIANT_PACK_OVERRIDE_SHAPES);
 static_assert(
-    to_c(
-        BackendAttributeName::variant_pack_override_strides) == CUDNN_ATTR_VARIANT_PACK_OVERRIDE_STRIDES);
+    to_c(BackendAttributeName::variant_pack_override_strides) ==
+        CUDNN_ATTR_VARIANT_PACK_OVERRIDE_STRIDES);
 static_assert(
     to_c(BackendAttributeName::layout_info_tensor_uid) == CUDNN_ATTR_LAYOUT_INFO_TENSOR_UID);
 static_assert(to_c(BackendAttributeName::layout_info_types) == CUDNN_ATTR_LAYOUT_INFO_TYPES);
@@ -857,8 +857,8 @@ static_assert(
     to_c(BackendAttributeName::engine_sm_count_target) == CUDNN_ATTR_ENGINE_SM_COUNT_TARGET);
 static_assert(to_c(BackendAttributeName::engine_deviceprop) == CUDNN_ATTR_ENGINE_DEVICEPROP);
 static_assert(
-    to_c(
-        BackendAttributeName::engine_disable_cluster_cooperative) == CUDNN_ATTR_ENGINE_DISABLE_CLUSTER_COOPERATIVE);
+    to_c(BackendAttributeName::engine_disable_cluster_cooperative) ==
+        CUDNN_ATTR_ENGINE_DISABLE_CLUSTER_COOPERATIVE);
 static_assert(to_c(BackendAttributeName::matmul_comp_type) == CUDNN_ATTR_MATMUL_COMP_TYPE);
 static_assert(to_c(BackendAttributeName::matmul_padding_value) == CUDNN_ATTR_MATMUL_PADDING_VALUE);
 static_assert(
@@ -870,22 +870,22 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_matmul_desc) == CUDNN_ATTR_OPERATION_MATMUL_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_matmul_irregularly_strided_batch_count) == CUDNN_ATTR_OPERATION_MATMUL_IRREGULARLY_STRIDED_BATCH_COUNT);
+    to_c(BackendAttributeName::operation_matmul_irregularly_strided_batch_count) ==
+        CUDNN_ATTR_OPERATION_MATMUL_IRREGULARLY_STRIDED_BATCH_COUNT);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_matmul_gemm_m_override_desc) == CUDNN_ATTR_OPERATION_MATMUL_GEMM_M_OVERRIDE_DESC);
+    to_c(BackendAttributeName::operation_matmul_gemm_m_override_desc) ==
+        CUDNN_ATTR_OPERATION_MATMUL_GEMM_M_OVERRIDE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_matmul_gemm_n_override_desc) == CUDNN_ATTR_OPERATION_MATMUL_GEMM_N_OVERRIDE_DESC);
+    to_c(BackendAttributeName::operation_matmul_gemm_n_override_desc) ==
+        CUDNN_ATTR_OPERATION_MATMUL_GEMM_N_OVERRIDE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_matmul_gemm_k_override_desc) == CUDNN_ATTR_OPERATION_MATMUL_GEMM_K_OVERRIDE_DESC);
+    to_c(BackendAttributeName::operation_matmul_gemm_k_override_desc) ==
+        CUDNN_ATTR_OPERATION_MATMUL_GEMM_K_OVERRIDE_DESC);
 static_assert(to_c(BackendAttributeName::reduction_operator) == CUDNN_ATTR_REDUCTION_OPERATOR);
 static_assert(to_c(BackendAttributeName::reduction_comp_type) == CUDNN_ATTR_REDUCTION_COMP_TYPE);
 static_assert(
-    to_c(
-        BackendAttributeName::reduction_is_deterministic) == CUDNN_ATTR_REDUCTION_IS_DETERMINISTIC);
+    to_c(BackendAttributeName::reduction_is_deterministic) ==
+        CUDNN_ATTR_REDUCTION_IS_DETERMINISTIC);
 static_assert(
     to_c(BackendAttributeName::operation_reduction_xdesc) == CUDNN_ATTR_OPERATION_REDUCTION_XDESC);
 static_assert(
@@ -893,38 +893,38 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_reduction_desc) == CUDNN_ATTR_OPERATION_REDUCTION_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_math_prec) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_MATH_PREC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_math_prec) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_MATH_PREC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_mean_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_MEAN_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_mean_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_invstd_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_INVSTD_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_invstd_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_INVSTD_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_bn_scale_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_BN_SCALE_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_bn_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_BN_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_x_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_X_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_x_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_X_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_dy_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DY_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_dy_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DY_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_dbn_scale_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DBN_SCALE_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_dbn_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DBN_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_dbn_bias_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DBN_BIAS_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_dbn_bias_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_DBN_BIAS_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_eq_dy_scale_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_DY_SCALE_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_eq_dy_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_DY_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_eq_x_scale_desc) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_X_SCALE_DESC);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_eq_x_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_X_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_bn_bwd_weights_eq_bias) == CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_BIAS);
+    to_c(BackendAttributeName::operation_bn_bwd_weights_eq_bias) ==
+        CUDNN_ATTR_OPERATION_BN_BWD_WEIGHTS_EQ_BIAS);
 static_assert(to_c(BackendAttributeName::resample_mode) == CUDNN_ATTR_RESAMPLE_MODE);
 static_assert(to_c(BackendAttributeName::resample_comp_type) == CUDNN_ATTR_RESAMPLE_COMP_TYPE);
 static_assert(
@@ -940,58 +940,58 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::resample_padding_mode) == CUDNN_ATTR_RESAMPLE_PADDING_MODE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_fwd_xdesc) == CUDNN_ATTR_OPERATION_RESAMPLE_FWD_XDESC);
+    to_c(BackendAttributeName::operation_resample_fwd_xdesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_FWD_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_fwd_ydesc) == CUDNN_ATTR_OPERATION_RESAMPLE_FWD_YDESC);
+    to_c(BackendAttributeName::operation_resample_fwd_ydesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_FWD_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_fwd_idxdesc) == CUDNN_ATTR_OPERATION_RESAMPLE_FWD_IDXDESC);
+    to_c(BackendAttributeName::operation_resample_fwd_idxdesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_FWD_IDXDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_fwd_alpha) == CUDNN_ATTR_OPERATION_RESAMPLE_FWD_ALPHA);
+    to_c(BackendAttributeName::operation_resample_fwd_alpha) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_FWD_ALPHA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_fwd_beta) == CUDNN_ATTR_OPERATION_RESAMPLE_FWD_BETA);
+    to_c(BackendAttributeName::operation_resample_fwd_beta) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_FWD_BETA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_fwd_desc) == CUDNN_ATTR_OPERATION_RESAMPLE_FWD_DESC);
+    to_c(BackendAttributeName::operation_resample_fwd_desc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_FWD_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_dxdesc) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DXDESC);
+    to_c(BackendAttributeName::operation_resample_bwd_dxdesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DXDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_dydesc) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DYDESC);
+    to_c(BackendAttributeName::operation_resample_bwd_dydesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DYDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_idxdesc) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_IDXDESC);
+    to_c(BackendAttributeName::operation_resample_bwd_idxdesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_IDXDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_alpha) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_ALPHA);
+    to_c(BackendAttributeName::operation_resample_bwd_alpha) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_ALPHA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_beta) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_BETA);
+    to_c(BackendAttributeName::operation_resample_bwd_beta) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_BETA);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_desc) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DESC);
+    to_c(BackendAttributeName::operation_resample_bwd_desc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_xdesc) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_XDESC);
+    to_c(BackendAttributeName::operation_resample_bwd_xdesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_resample_bwd_ydesc) == CUDNN_ATTR_OPERATION_RESAMPLE_BWD_YDESC);
+    to_c(BackendAttributeName::operation_resample_bwd_ydesc) ==
+        CUDNN_ATTR_OPERATION_RESAMPLE_BWD_YDESC);
 static_assert(
     to_c(BackendAttributeName::operation_concat_axis) == CUDNN_ATTR_OPERATION_CONCAT_AXIS);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_concat_input_descs) == CUDNN_ATTR_OPERATION_CONCAT_INPUT_DESCS);
+    to_c(BackendAttributeName::operation_concat_input_descs) ==
+        CUDNN_ATTR_OPERATION_CONCAT_INPUT_DESCS);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_concat_inplace_index) == CUDNN_ATTR_OPERATION_CONCAT_INPLACE_INDEX);
+    to_c(BackendAttributeName::operation_concat_inplace_index) ==
+        CUDNN_ATTR_OPERATION_CONCAT_INPLACE_INDEX);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_concat_output_desc) == CUDNN_ATTR_OPERATION_CONCAT_OUTPUT_DESC);
+    to_c(BackendAttributeName::operation_concat_output_desc) ==
+        CUDNN_ATTR_OPERATION_CONCAT_OUTPUT_DESC);
 static_assert(
     to_c(BackendAttributeName::operation_signal_mode) == CUDNN_ATTR_OPERATION_SIGNAL_MODE);
 static_assert(
@@ -1003,17 +1003,17 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_signal_ydesc) == CUDNN_ATTR_OPERATION_SIGNAL_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_paged_cache_load_container_desc) == CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_CONTAINER_DESC);
+    to_c(BackendAttributeName::operation_paged_cache_load_container_desc) ==
+        CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_CONTAINER_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_paged_cache_load_ydesc) == CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_YDESC);
+    to_c(BackendAttributeName::operation_paged_cache_load_ydesc) ==
+        CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_paged_cache_load_sequence_desc) == CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_SEQUENCE_DESC);
+    to_c(BackendAttributeName::operation_paged_cache_load_sequence_desc) ==
+        CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_SEQUENCE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_paged_cache_load_page_table_desc) == CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_PAGE_TABLE_DESC);
+    to_c(BackendAttributeName::operation_paged_cache_load_page_table_desc) ==
+        CUDNN_ATTR_OPERATION_PAGED_CACHE_LOAD_PAGE_TABLE_DESC);
 static_assert(
     to_c(BackendAttributeName::operation_norm_fwd_mode) == CUDNN_ATTR_OPERATION_NORM_FWD_MODE);
 static_assert(
@@ -1021,182 +1021,182 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_norm_fwd_xdesc) == CUDNN_ATTR_OPERATION_NORM_FWD_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_mean_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_MEAN_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_mean_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_inv_variance_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_INV_VARIANCE_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_inv_variance_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_INV_VARIANCE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_scale_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_SCALE_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_scale_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_bias_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_BIAS_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_bias_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_BIAS_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_epsilon_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_EPSILON_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_epsilon_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_EPSILON_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_exp_avg_factor_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_EXP_AVG_FACTOR_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_exp_avg_factor_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_EXP_AVG_FACTOR_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_input_running_mean_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_INPUT_RUNNING_MEAN_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_input_running_mean_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_INPUT_RUNNING_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_input_running_var_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_INPUT_RUNNING_VAR_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_input_running_var_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_INPUT_RUNNING_VAR_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_output_running_mean_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_OUTPUT_RUNNING_MEAN_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_output_running_mean_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_OUTPUT_RUNNING_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_output_running_var_desc) == CUDNN_ATTR_OPERATION_NORM_FWD_OUTPUT_RUNNING_VAR_DESC);
+    to_c(BackendAttributeName::operation_norm_fwd_output_running_var_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_OUTPUT_RUNNING_VAR_DESC);
 static_assert(
     to_c(BackendAttributeName::operation_norm_fwd_ydesc) == CUDNN_ATTR_OPERATION_NORM_FWD_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_fwd_peer_stat_descs) == CUDNN_ATTR_OPERATION_NORM_FWD_PEER_STAT_DESCS);
+    to_c(BackendAttributeName::operation_norm_fwd_peer_stat_descs) ==
+        CUDNN_ATTR_OPERATION_NORM_FWD_PEER_STAT_DESCS);
 static_assert(
     to_c(BackendAttributeName::operation_norm_bwd_mode) == CUDNN_ATTR_OPERATION_NORM_BWD_MODE);
 static_assert(
     to_c(BackendAttributeName::operation_norm_bwd_xdesc) == CUDNN_ATTR_OPERATION_NORM_BWD_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_bwd_mean_desc) == CUDNN_ATTR_OPERATION_NORM_BWD_MEAN_DESC);
+    to_c(BackendAttributeName::operation_norm_bwd_mean_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_BWD_MEAN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_bwd_inv_variance_desc) == CUDNN_ATTR_OPERATION_NORM_BWD_INV_VARIANCE_DESC);
+    to_c(BackendAttributeName::operation_norm_bwd_inv_variance_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_BWD_INV_VARIANCE_DESC);
 static_assert(
     to_c(BackendAttributeName::operation_norm_bwd_dydesc) == CUDNN_ATTR_OPERATION_NORM_BWD_DYDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_bwd_scale_desc) == CUDNN_ATTR_OPERATION_NORM_BWD_SCALE_DESC);
+    to_c(BackendAttributeName::operation_norm_bwd_scale_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_BWD_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_bwd_epsilon_desc) == CUDNN_ATTR_OPERATION_NORM_BWD_EPSILON_DESC);
+    to_c(BackendAttributeName::operation_norm_bwd_epsilon_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_BWD_EPSILON_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_bwd_dscale_desc) == CUDNN_ATTR_OPERATION_NORM_BWD_DSCALE_DESC);
+    to_c(BackendAttributeName::operation_norm_bwd_dscale_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_BWD_DSCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_bwd_dbias_desc) == CUDNN_ATTR_OPERATION_NORM_BWD_DBIAS_DESC);
+    to_c(BackendAttributeName::operation_norm_bwd_dbias_desc) ==
+        CUDNN_ATTR_OPERATION_NORM_BWD_DBIAS_DESC);
 static_assert(
     to_c(BackendAttributeName::operation_norm_bwd_dxdesc) == CUDNN_ATTR_OPERATION_NORM_BWD_DXDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_norm_bwd_peer_stat_descs) == CUDNN_ATTR_OPERATION_NORM_BWD_PEER_STAT_DESCS);
+    to_c(BackendAttributeName::operation_norm_bwd_peer_stat_descs) ==
+        CUDNN_ATTR_OPERATION_NORM_BWD_PEER_STAT_DESCS);
 static_assert(
     to_c(BackendAttributeName::operation_reshape_xdesc) == CUDNN_ATTR_OPERATION_RESHAPE_XDESC);
 static_assert(
     to_c(BackendAttributeName::operation_reshape_ydesc) == CUDNN_ATTR_OPERATION_RESHAPE_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_xdesc) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_XDESC);
+    to_c(BackendAttributeName::operation_expand_band_matrix_xdesc) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_ydesc) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_YDESC);
+    to_c(BackendAttributeName::operation_expand_band_matrix_ydesc) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_lower_bandwidth) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_LOWER_BANDWIDTH);
+    to_c(BackendAttributeName::operation_expand_band_matrix_lower_bandwidth) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_LOWER_BANDWIDTH);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_upper_bandwidth) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_UPPER_BANDWIDTH);
+    to_c(BackendAttributeName::operation_expand_band_matrix_upper_bandwidth) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_UPPER_BANDWIDTH);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_axis) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_AXIS);
+    to_c(BackendAttributeName::operation_expand_band_matrix_axis) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_AXIS);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_pad_value) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_PAD_VALUE);
+    to_c(BackendAttributeName::operation_expand_band_matrix_pad_value) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_PAD_VALUE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_kv_token_offset_desc) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_KV_TOKEN_OFFSET_DESC);
+    to_c(BackendAttributeName::operation_expand_band_matrix_kv_token_offset_desc) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_KV_TOKEN_OFFSET_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_expand_band_matrix_speculative_mask_desc) == CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_SPECULATIVE_MASK_DESC);
+    to_c(BackendAttributeName::operation_expand_band_matrix_speculative_mask_desc) ==
+        CUDNN_ATTR_OPERATION_EXPAND_BAND_MATRIX_SPECULATIVE_MASK_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_contract_band_matrix_xdesc) == CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_XDESC);
+    to_c(BackendAttributeName::operation_contract_band_matrix_xdesc) ==
+        CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_contract_band_matrix_ydesc) == CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_YDESC);
+    to_c(BackendAttributeName::operation_contract_band_matrix_ydesc) ==
+        CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_contract_band_matrix_lower_bandwidth) == CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_LOWER_BANDWIDTH);
+    to_c(BackendAttributeName::operation_contract_band_matrix_lower_bandwidth) ==
+        CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_LOWER_BANDWIDTH);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_contract_band_matrix_upper_bandwidth) == CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_UPPER_BANDWIDTH);
+    to_c(BackendAttributeName::operation_contract_band_matrix_upper_bandwidth) ==
+        CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_UPPER_BANDWIDTH);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_contract_band_matrix_axis) == CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_AXIS);
+    to_c(BackendAttributeName::operation_contract_band_matrix_axis) ==
+        CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_AXIS);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_contract_band_matrix_pad_value) == CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_PAD_VALUE);
+    to_c(BackendAttributeName::operation_contract_band_matrix_pad_value) ==
+        CUDNN_ATTR_OPERATION_CONTRACT_BAND_MATRIX_PAD_VALUE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_contract_band_max_token_value) == CUDNN_ATTR_OPERATION_CONTRACT_BAND_MAX_TOKEN_VALUE);
+    to_c(BackendAttributeName::operation_contract_band_max_token_value) ==
+        CUDNN_ATTR_OPERATION_CONTRACT_BAND_MAX_TOKEN_VALUE);
 static_assert(to_c(BackendAttributeName::rng_distribution) == CUDNN_ATTR_RNG_DISTRIBUTION);
 static_assert(to_c(BackendAttributeName::rng_normal_dist_mean) == CUDNN_ATTR_RNG_NORMAL_DIST_MEAN);
 static_assert(
-    to_c(
-        BackendAttributeName::rng_normal_dist_standard_deviation) == CUDNN_ATTR_RNG_NORMAL_DIST_STANDARD_DEVIATION);
+    to_c(BackendAttributeName::rng_normal_dist_standard_deviation) ==
+        CUDNN_ATTR_RNG_NORMAL_DIST_STANDARD_DEVIATION);
 static_assert(
     to_c(BackendAttributeName::rng_uniform_dist_maximum) == CUDNN_ATTR_RNG_UNIFORM_DIST_MAXIMUM);
 static_assert(
     to_c(BackendAttributeName::rng_uniform_dist_minimum) == CUDNN_ATTR_RNG_UNIFORM_DIST_MINIMUM);
 static_assert(
-    to_c(
-        BackendAttributeName::rng_bernoulli_dist_probability) == CUDNN_ATTR_RNG_BERNOULLI_DIST_PROBABILITY);
+    to_c(BackendAttributeName::rng_bernoulli_dist_probability) ==
+        CUDNN_ATTR_RNG_BERNOULLI_DIST_PROBABILITY);
 static_assert(to_c(BackendAttributeName::operation_rng_ydesc) == CUDNN_ATTR_OPERATION_RNG_YDESC);
 static_assert(to_c(BackendAttributeName::operation_rng_seed) == CUDNN_ATTR_OPERATION_RNG_SEED);
 static_assert(to_c(BackendAttributeName::operation_rng_desc) == CUDNN_ATTR_OPERATION_RNG_DESC);
 static_assert(
     to_c(BackendAttributeName::operation_rng_offset_desc) == CUDNN_ATTR_OPERATION_RNG_OFFSET_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::kernel_cache_operation_graph) == CUDNN_ATTR_KERNEL_CACHE_OPERATION_GRAPH);
+    to_c(BackendAttributeName::kernel_cache_operation_graph) ==
+        CUDNN_ATTR_KERNEL_CACHE_OPERATION_GRAPH);
 static_assert(
-    to_c(
-        BackendAttributeName::kernel_cache_is_enginecfg_kernel_cached) == CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED);
+    to_c(BackendAttributeName::kernel_cache_is_enginecfg_kernel_cached) ==
+        CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED);
 static_assert(
-    to_c(
-        BackendAttributeName::kernel_cache_json_representation) == CUDNN_ATTR_KERNEL_CACHE_JSON_REPRESENTATION);
+    to_c(BackendAttributeName::kernel_cache_json_representation) ==
+        CUDNN_ATTR_KERNEL_CACHE_JSON_REPRESENTATION);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_quantize_xdesc) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_XDESC);
+    to_c(BackendAttributeName::operation_block_scale_quantize_xdesc) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_quantize_ydesc) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_YDESC);
+    to_c(BackendAttributeName::operation_block_scale_quantize_ydesc) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_quantize_scale_desc) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_SCALE_DESC);
+    to_c(BackendAttributeName::operation_block_scale_quantize_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_quantize_math_prec) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_MATH_PREC);
+    to_c(BackendAttributeName::operation_block_scale_quantize_math_prec) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_MATH_PREC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_quantize_block_size) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_BLOCK_SIZE);
+    to_c(BackendAttributeName::operation_block_scale_quantize_block_size) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_QUANTIZE_BLOCK_SIZE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_dequantize_xdesc) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_XDESC);
+    to_c(BackendAttributeName::operation_block_scale_dequantize_xdesc) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_XDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_dequantize_scale_desc) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_SCALE_DESC);
+    to_c(BackendAttributeName::operation_block_scale_dequantize_scale_desc) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_SCALE_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_dequantize_ydesc) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_YDESC);
+    to_c(BackendAttributeName::operation_block_scale_dequantize_ydesc) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_YDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_dequantize_math_prec) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_MATH_PREC);
+    to_c(BackendAttributeName::operation_block_scale_dequantize_math_prec) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_MATH_PREC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_dequantize_block_size) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_BLOCK_SIZE);
+    to_c(BackendAttributeName::operation_block_scale_dequantize_block_size) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_BLOCK_SIZE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_block_scale_dequantize_neg_scale) == CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_NEG_SCALE);
+    to_c(BackendAttributeName::operation_block_scale_dequantize_neg_scale) ==
+        CUDNN_ATTR_OPERATION_BLOCK_SCALE_DEQUANTIZE_NEG_SCALE);
 static_assert(to_c(BackendAttributeName::deviceprop_device_id) == CUDNN_ATTR_DEVICEPROP_DEVICE_ID);
 static_assert(to_c(BackendAttributeName::deviceprop_handle) == CUDNN_ATTR_DEVICEPROP_HANDLE);
 static_assert(
-    to_c(
-        BackendAttributeName::deviceprop_json_representation) == CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION);
+    to_c(BackendAttributeName::deviceprop_json_representation) ==
+        CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION);
 static_assert(
     to_c(BackendAttributeName::operation_sdpa_fwd_qdesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_QDESC);
 static_assert(
@@ -1206,26 +1206,26 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_sdpa_fwd_odesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_ODESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_fwd_statsdesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_STATSDESC);
+    to_c(BackendAttributeName::operation_sdpa_fwd_statsdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_FWD_STATSDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_fwd_scaledesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_SCALEDESC);
+    to_c(BackendAttributeName::operation_sdpa_fwd_scaledesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_FWD_SCALEDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_fwd_block_mask_desc) == CUDNN_ATTR_OPERATION_SDPA_FWD_BLOCK_MASK_DESC);
+    to_c(BackendAttributeName::operation_sdpa_fwd_block_mask_desc) ==
+        CUDNN_ATTR_OPERATION_SDPA_FWD_BLOCK_MASK_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_fwd_page_table_kdesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_PAGE_TABLE_KDESC);
+    to_c(BackendAttributeName::operation_sdpa_fwd_page_table_kdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_FWD_PAGE_TABLE_KDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_fwd_page_table_vdesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_PAGE_TABLE_VDESC);
+    to_c(BackendAttributeName::operation_sdpa_fwd_page_table_vdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_FWD_PAGE_TABLE_VDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_fwd_seq_len_qdesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_QDESC);
+    to_c(BackendAttributeName::operation_sdpa_fwd_seq_len_qdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_QDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_fwd_seq_len_kvdesc) == CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_KVDESC);
+    to_c(BackendAttributeName::operation_sdpa_fwd_seq_len_kvdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_FWD_SEQ_LEN_KVDESC);
 static_assert(
     to_c(BackendAttributeName::operation_sdpa_bwd_qdesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_QDESC);
 static_assert(
@@ -1235,17 +1235,17 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_sdpa_bwd_odesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_ODESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_bwd_statsdesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_STATSDESC);
+    to_c(BackendAttributeName::operation_sdpa_bwd_statsdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_BWD_STATSDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_bwd_scaledesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_SCALEDESC);
+    to_c(BackendAttributeName::operation_sdpa_bwd_scaledesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_BWD_SCALEDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_bwd_seq_len_qdesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_SEQ_LEN_QDESC);
+    to_c(BackendAttributeName::operation_sdpa_bwd_seq_len_qdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_BWD_SEQ_LEN_QDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_bwd_seq_len_kvdesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_SEQ_LEN_KVDESC);
+    to_c(BackendAttributeName::operation_sdpa_bwd_seq_len_kvdesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_BWD_SEQ_LEN_KVDESC);
 static_assert(
     to_c(BackendAttributeName::operation_sdpa_bwd_dqdesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_DQDESC);
 static_assert(
@@ -1253,35 +1253,35 @@ static_assert(
 static_assert(
     to_c(BackendAttributeName::operation_sdpa_bwd_dvdesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_DVDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_sdpa_bwd_doddesc) == CUDNN_ATTR_OPERATION_SDPA_BWD_DODDESC);
+    to_c(BackendAttributeName::operation_sdpa_bwd_doddesc) ==
+        CUDNN_ATTR_OPERATION_SDPA_BWD_DODDESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_mode) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MODE);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_mode) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MODE);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_math_prec) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MATH_PREC);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_math_prec) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_MATH_PREC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_token_desc) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_DESC);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_token_desc) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_weight_desc) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_WEIGHT_DESC);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_weight_desc) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_WEIGHT_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_first_token_offset_desc) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_FIRST_TOKEN_OFFSET_DESC);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_first_token_offset_desc) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_FIRST_TOKEN_OFFSET_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_output_desc) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_OUTPUT_DESC);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_output_desc) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_OUTPUT_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_token_index_desc) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_INDEX_DESC);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_token_index_desc) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_INDEX_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_token_ks_desc) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_KS_DESC);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_token_ks_desc) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOKEN_KS_DESC);
 static_assert(
-    to_c(
-        BackendAttributeName::operation_moe_grouped_matmul_top_k) == CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOP_K);
+    to_c(BackendAttributeName::operation_moe_grouped_matmul_top_k) ==
+        CUDNN_ATTR_OPERATION_MOE_GROUPED_MATMUL_TOP_K);
 
 template <>
 EnumTable enum_table<BackendAttributeName>() noexcept {
@@ -1667,11 +1667,11 @@ static_assert(
 static_assert(
     to_c(BackendDescriptorType::engineheur_descriptor) == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::execution_plan_descriptor) == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
+    to_c(BackendDescriptorType::execution_plan_descriptor) ==
+        CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::intermediate_info_descriptor) == CUDNN_BACKEND_INTERMEDIATE_INFO_DESCRIPTOR);
+    to_c(BackendDescriptorType::intermediate_info_descriptor) ==
+        CUDNN_BACKEND_INTERMEDIATE_INFO_DESCRIPTOR);
 static_assert(
     to_c(BackendDescriptorType::knob_choice_descriptor) == CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR);
 static_assert(
@@ -1679,96 +1679,96 @@ static_assert(
 static_assert(
     to_c(BackendDescriptorType::layout_info_descriptor) == CUDNN_BACKEND_LAYOUT_INFO_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_convolution_forward_descriptor) == CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_convolution_forward_descriptor) ==
+        CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_convolution_backward_filter_descriptor) == CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_convolution_backward_filter_descriptor) ==
+        CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_convolution_backward_data_descriptor) == CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_convolution_backward_data_descriptor) ==
+        CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_pointwise_descriptor) == CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_pointwise_descriptor) ==
+        CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_gen_stats_descriptor) == CUDNN_BACKEND_OPERATION_GEN_STATS_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_gen_stats_descriptor) ==
+        CUDNN_BACKEND_OPERATION_GEN_STATS_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operationgraph_descriptor) == CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
+    to_c(BackendDescriptorType::operationgraph_descriptor) ==
+        CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
 static_assert(
     to_c(BackendDescriptorType::variant_pack_descriptor) == CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR);
 static_assert(to_c(BackendDescriptorType::tensor_descriptor) == CUDNN_BACKEND_TENSOR_DESCRIPTOR);
 static_assert(to_c(BackendDescriptorType::matmul_descriptor) == CUDNN_BACKEND_MATMUL_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_matmul_descriptor) == CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_matmul_descriptor) ==
+        CUDNN_BACKEND_OPERATION_MATMUL_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_bn_finalize_statistics_descriptor) == CUDNN_BACKEND_OPERATION_BN_FINALIZE_STATISTICS_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_bn_finalize_statistics_descriptor) ==
+        CUDNN_BACKEND_OPERATION_BN_FINALIZE_STATISTICS_DESCRIPTOR);
 static_assert(
     to_c(BackendDescriptorType::reduction_descriptor) == CUDNN_BACKEND_REDUCTION_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_reduction_descriptor) == CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_reduction_descriptor) ==
+        CUDNN_BACKEND_OPERATION_REDUCTION_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_bn_bwd_weights_descriptor) == CUDNN_BACKEND_OPERATION_BN_BWD_WEIGHTS_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_bn_bwd_weights_descriptor) ==
+        CUDNN_BACKEND_OPERATION_BN_BWD_WEIGHTS_DESCRIPTOR);
 static_assert(
     to_c(BackendDescriptorType::resample_descriptor) == CUDNN_BACKEND_RESAMPLE_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_resample_fwd_descriptor) == CUDNN_BACKEND_OPERATION_RESAMPLE_FWD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_resample_fwd_descriptor) ==
+        CUDNN_BACKEND_OPERATION_RESAMPLE_FWD_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_resample_bwd_descriptor) == CUDNN_BACKEND_OPERATION_RESAMPLE_BWD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_resample_bwd_descriptor) ==
+        CUDNN_BACKEND_OPERATION_RESAMPLE_BWD_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_concat_descriptor) == CUDNN_BACKEND_OPERATION_CONCAT_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_concat_descriptor) ==
+        CUDNN_BACKEND_OPERATION_CONCAT_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_signal_descriptor) == CUDNN_BACKEND_OPERATION_SIGNAL_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_signal_descriptor) ==
+        CUDNN_BACKEND_OPERATION_SIGNAL_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_norm_forward_descriptor) == CUDNN_BACKEND_OPERATION_NORM_FORWARD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_norm_forward_descriptor) ==
+        CUDNN_BACKEND_OPERATION_NORM_FORWARD_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_norm_backward_descriptor) == CUDNN_BACKEND_OPERATION_NORM_BACKWARD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_norm_backward_descriptor) ==
+        CUDNN_BACKEND_OPERATION_NORM_BACKWARD_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_reshape_descriptor) == CUDNN_BACKEND_OPERATION_RESHAPE_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_reshape_descriptor) ==
+        CUDNN_BACKEND_OPERATION_RESHAPE_DESCRIPTOR);
 static_assert(to_c(BackendDescriptorType::rng_descriptor) == CUDNN_BACKEND_RNG_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_rng_descriptor) == CUDNN_BACKEND_OPERATION_RNG_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_rng_descriptor) ==
+        CUDNN_BACKEND_OPERATION_RNG_DESCRIPTOR);
 static_assert(
     to_c(BackendDescriptorType::kernel_cache_descriptor) == CUDNN_BACKEND_KERNEL_CACHE_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_paged_cache_load_descriptor) == CUDNN_BACKEND_OPERATION_PAGED_CACHE_LOAD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_paged_cache_load_descriptor) ==
+        CUDNN_BACKEND_OPERATION_PAGED_CACHE_LOAD_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_block_scale_quantize_descriptor) == CUDNN_BACKEND_OPERATION_BLOCK_SCALE_QUANTIZE_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_block_scale_quantize_descriptor) ==
+        CUDNN_BACKEND_OPERATION_BLOCK_SCALE_QUANTIZE_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_block_scale_dequantize_descriptor) == CUDNN_BACKEND_OPERATION_BLOCK_SCALE_DEQUANTIZE_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_block_scale_dequantize_descriptor) ==
+        CUDNN_BACKEND_OPERATION_BLOCK_SCALE_DEQUANTIZE_DESCRIPTOR);
 static_assert(
     to_c(BackendDescriptorType::deviceprop_descriptor) == CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_expand_band_matrix_descriptor) == CUDNN_BACKEND_OPERATION_EXPAND_BAND_MATRIX_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_expand_band_matrix_descriptor) ==
+        CUDNN_BACKEND_OPERATION_EXPAND_BAND_MATRIX_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_contract_band_matrix_descriptor) == CUDNN_BACKEND_OPERATION_CONTRACT_BAND_MATRIX_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_contract_band_matrix_descriptor) ==
+        CUDNN_BACKEND_OPERATION_CONTRACT_BAND_MATRIX_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_sdpa_fwd_descriptor) == CUDNN_BACKEND_OPERATION_SDPA_FWD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_sdpa_fwd_descriptor) ==
+        CUDNN_BACKEND_OPERATION_SDPA_FWD_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_moe_grouped_matmul_descriptor) == CUDNN_BACKEND_OPERATION_MOE_GROUPED_MATMUL_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_moe_grouped_matmul_descriptor) ==
+        CUDNN_BACKEND_OPERATION_MOE_GROUPED_MATMUL_DESCRIPTOR);
 static_assert(
-    to_c(
-        BackendDescriptorType::operation_sdpa_bwd_descriptor) == CUDNN_BACKEND_OPERATION_SDPA_BWD_DESCRIPTOR);
+    to_c(BackendDescriptorType::operation_sdpa_bwd_descriptor) ==
+        CUDNN_BACKEND_OPERATION_SDPA_BWD_DESCRIPTOR);
 
 template <>
 EnumTable enum_table<BackendDescriptorType>() noexcept {
@@ -1825,8 +1825,8 @@ static_assert(to_c(BackendNumericalNote::tensor_core) == CUDNN_NUMERICAL_NOTE_TE
 static_assert(
     to_c(BackendNumericalNote::down_convert_inputs) == CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS);
 static_assert(
-    to_c(
-        BackendNumericalNote::reduced_precision_reduction) == CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION);
+    to_c(BackendNumericalNote::reduced_precision_reduction) ==
+        CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION);
 static_assert(to_c(BackendNumericalNote::fft) == CUDNN_NUMERICAL_NOTE_FFT);
 static_assert(
     to_c(BackendNumericalNote::nondeterministic) == CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC);
@@ -1859,14 +1859,14 @@ EnumTable enum_table<BackendNumericalNote>() noexcept {
 static_assert(
     to_c(BackendBehaviorNote::runtime_compilation) == CUDNN_BEHAVIOR_NOTE_RUNTIME_COMPILATION);
 static_assert(
-    to_c(
-        BackendBehaviorNote::requires_filter_int8x32_reorder) == CUDNN_BEHAVIOR_NOTE_REQUIRES_FILTER_INT8x32_REORDER);
+    to_c(BackendBehaviorNote::requires_filter_int8x32_reorder) ==
+        CUDNN_BEHAVIOR_NOTE_REQUIRES_FILTER_INT8x32_REORDER);
 static_assert(
-    to_c(
-        BackendBehaviorNote::requires_bias_int8x32_reorder) == CUDNN_BEHAVIOR_NOTE_REQUIRES_BIAS_INT8x32_REORDER);
+    to_c(BackendBehaviorNote::requires_bias_int8x32_reorder) ==
+        CUDNN_BEHAVIOR_NOTE_REQUIRES_BIAS_INT8x32_REORDER);
 static_assert(
-    to_c(
-        BackendBehaviorNote::supports_cuda_graph_native_api) == CUDNN_BEHAVIOR_NOTE_SUPPORTS_CUDA_GRAPH_NATIVE_API);
+    to_c(BackendBehaviorNote::supports_cuda_graph_native_api) ==
+        CUDNN_BEHAVIOR_NOTE_SUPPORTS_CUDA_GRAPH_NATIVE_API);
 static_assert(
     to_c(BackendBehaviorNote::cublaslt_dependency) == CUDNN_BEHAVIOR_NOTE_CUBLASLT_DEPENDENCY);
 
@@ -2174,11 +2174,11 @@ EnumTable enum_table<SoftmaxMode>() noexcept {
 
 static_assert(to_c(PoolingMode::max) == CUDNN_POOLING_MAX);
 static_assert(
-    to_c(
-        PoolingMode::average_count_include_padding) == CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING);
+    to_c(PoolingMode::average_count_include_padding) ==
+        CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING);
 static_assert(
-    to_c(
-        PoolingMode::average_count_exclude_padding) == CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING);
+    to_c(PoolingMode::average_count_exclude_padding) ==
+        CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING);
 static_assert(to_c(PoolingMode::max_deterministic) == CUDNN_POOLING_MAX_DETERMINISTIC);
 
 template <>
@@ -2290,8 +2290,8 @@ EnumTable enum_table<SamplerType>() noexcept {
 
 static_assert(to_c(ConvolutionFwdAlgo::implicit_gemm) == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM);
 static_assert(
-    to_c(
-        ConvolutionFwdAlgo::implicit_precomp_gemm) == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM);
+    to_c(ConvolutionFwdAlgo::implicit_precomp_gemm) ==
+        CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM);
 static_assert(to_c(ConvolutionFwdAlgo::gemm) == CUDNN_CONVOLUTION_FWD_ALGO_GEMM);
 static_assert(to_c(ConvolutionFwdAlgo::direct) == CUDNN_CONVOLUTION_FWD_ALGO_DIRECT);
 static_assert(to_c(ConvolutionFwdAlgo::fft) == CUDNN_CONVOLUTION_FWD_ALGO_FFT);
@@ -2322,8 +2322,8 @@ static_assert(to_c(ConvolutionBwdFilterAlgo::algo_3) == CUDNN_CONVOLUTION_BWD_FI
 static_assert(
     to_c(ConvolutionBwdFilterAlgo::winograd) == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD);
 static_assert(
-    to_c(
-        ConvolutionBwdFilterAlgo::winograd_nonfused) == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED);
+    to_c(ConvolutionBwdFilterAlgo::winograd_nonfused) ==
+        CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED);
 static_assert(
     to_c(ConvolutionBwdFilterAlgo::fft_tiling) == CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING);
 
@@ -2348,8 +2348,8 @@ static_assert(
     to_c(ConvolutionBwdDataAlgo::fft_tiling) == CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING);
 static_assert(to_c(ConvolutionBwdDataAlgo::winograd) == CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD);
 static_assert(
-    to_c(
-        ConvolutionBwdDataAlgo::winograd_nonfused) == CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED);
+    to_c(ConvolutionBwdDataAlgo::winograd_nonfused) ==
+        CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED);
 
 template <>
 EnumTable enum_table<ConvolutionBwdDataAlgo>() noexcept {
@@ -2552,20 +2552,20 @@ EnumTable enum_table<LossNormalizationMode>() noexcept {
 }
 
 static_assert(
-    to_c(
-        FusedOps::scale_bias_activation_conv_bnstats) == CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS);
+    to_c(FusedOps::scale_bias_activation_conv_bnstats) ==
+        CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS);
 static_assert(
     to_c(FusedOps::scale_bias_activation_wgrad) == CUDNN_FUSED_SCALE_BIAS_ACTIVATION_WGRAD);
 static_assert(
     to_c(FusedOps::bn_finalize_statistics_training) == CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING);
 static_assert(
-    to_c(
-        FusedOps::bn_finalize_statistics_inference) == CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE);
+    to_c(FusedOps::bn_finalize_statistics_inference) ==
+        CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE);
 static_assert(
     to_c(FusedOps::conv_scale_bias_add_activation) == CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION);
 static_assert(
-    to_c(
-        FusedOps::scale_bias_add_activation_gen_bitmask) == CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK);
+    to_c(FusedOps::scale_bias_add_activation_gen_bitmask) ==
+        CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK);
 static_assert(
     to_c(FusedOps::dactivation_fork_dbatchnorm) == CUDNN_FUSED_DACTIVATION_FORK_DBATCHNORM);
 
@@ -2606,38 +2606,38 @@ static_assert(to_c(FusedOpsConstParamLabel::ystats_desc) == CUDNN_PARAM_YSTATS_D
 static_assert(to_c(FusedOpsConstParamLabel::ysum_placeholder) == CUDNN_PARAM_YSUM_PLACEHOLDER);
 static_assert(to_c(FusedOpsConstParamLabel::ysqsum_placeholder) == CUDNN_PARAM_YSQSUM_PLACEHOLDER);
 static_assert(
-    to_c(
-        FusedOpsConstParamLabel::bn_scalebias_meanvar_desc) == CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC);
+    to_c(FusedOpsConstParamLabel::bn_scalebias_meanvar_desc) ==
+        CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC);
 static_assert(
     to_c(FusedOpsConstParamLabel::bn_scale_placeholder) == CUDNN_PARAM_BN_SCALE_PLACEHOLDER);
 static_assert(
     to_c(FusedOpsConstParamLabel::bn_bias_placeholder) == CUDNN_PARAM_BN_BIAS_PLACEHOLDER);
 static_assert(
-    to_c(
-        FusedOpsConstParamLabel::bn_saved_mean_placeholder) == CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER);
+    to_c(FusedOpsConstParamLabel::bn_saved_mean_placeholder) ==
+        CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER);
 static_assert(
-    to_c(
-        FusedOpsConstParamLabel::bn_saved_invstd_placeholder) == CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER);
+    to_c(FusedOpsConstParamLabel::bn_saved_invstd_placeholder) ==
+        CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER);
 static_assert(
-    to_c(
-        FusedOpsConstParamLabel::bn_running_mean_placeholder) == CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER);
+    to_c(FusedOpsConstParamLabel::bn_running_mean_placeholder) ==
+        CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER);
 static_assert(
-    to_c(
-        FusedOpsConstParamLabel::bn_running_var_placeholder) == CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER);
+    to_c(FusedOpsConstParamLabel::bn_running_var_placeholder) ==
+        CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER);
 static_assert(to_c(FusedOpsConstParamLabel::zdesc) == CUDNN_PARAM_ZDESC);
 static_assert(to_c(FusedOpsConstParamLabel::zdata_placeholder) == CUDNN_PARAM_ZDATA_PLACEHOLDER);
 static_assert(
     to_c(FusedOpsConstParamLabel::bn_z_eqscalebias_desc) == CUDNN_PARAM_BN_Z_EQSCALEBIAS_DESC);
 static_assert(
-    to_c(
-        FusedOpsConstParamLabel::bn_z_eqscale_placeholder) == CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER);
+    to_c(FusedOpsConstParamLabel::bn_z_eqscale_placeholder) ==
+        CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER);
 static_assert(
     to_c(FusedOpsConstParamLabel::bn_z_eqbias_placeholder) == CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER);
 static_assert(
     to_c(FusedOpsConstParamLabel::activation_bitmask_desc) == CUDNN_PARAM_ACTIVATION_BITMASK_DESC);
 static_assert(
-    to_c(
-        FusedOpsConstParamLabel::activation_bitmask_placeholder) == CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER);
+    to_c(FusedOpsConstParamLabel::activation_bitmask_placeholder) ==
+        CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER);
 static_assert(to_c(FusedOpsConstParamLabel::dxdesc) == CUDNN_PARAM_DXDESC);
 static_assert(to_c(FusedOpsConstParamLabel::dxdata_placeholder) == CUDNN_PARAM_DXDATA_PLACEHOLDER);
 static_assert(to_c(FusedOpsConstParamLabel::dzdesc) == CUDNN_PARAM_DZDESC);
@@ -2733,14 +2733,14 @@ static_assert(to_c(FusedOpsVariantParamLabel::ptr_dzdata) == CUDNN_PTR_DZDATA);
 static_assert(to_c(FusedOpsVariantParamLabel::ptr_bn_dscale) == CUDNN_PTR_BN_DSCALE);
 static_assert(to_c(FusedOpsVariantParamLabel::ptr_bn_dbias) == CUDNN_PTR_BN_DBIAS);
 static_assert(
-    to_c(
-        FusedOpsVariantParamLabel::scalar_size_t_workspace_size_in_bytes) == CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES);
+    to_c(FusedOpsVariantParamLabel::scalar_size_t_workspace_size_in_bytes) ==
+        CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES);
 static_assert(
-    to_c(
-        FusedOpsVariantParamLabel::scalar_int64_t_bn_accumulation_count) == CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT);
+    to_c(FusedOpsVariantParamLabel::scalar_int64_t_bn_accumulation_count) ==
+        CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT);
 static_assert(
-    to_c(
-        FusedOpsVariantParamLabel::scalar_double_bn_exp_avg_factor) == CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR);
+    to_c(FusedOpsVariantParamLabel::scalar_double_bn_exp_avg_factor) ==
+        CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR);
 static_assert(
     to_c(FusedOpsVariantParamLabel::scalar_double_bn_epsilon) == CUDNN_SCALAR_DOUBLE_BN_EPSILON);
 

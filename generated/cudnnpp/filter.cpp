@@ -224,20 +224,30 @@ void reorder_filter_and_bias(
   const detail::Checks check("cudnnReorderFilterAndBias", handle.device());
   check.tensor("filter_data", filter_data, filter_desc);
   check.tensor("reordered_filter_data", reordered_filter_data, filter_desc);
-  if (bias_data) check.array(
-      "bias_data", *bias_data,
-      (detail::lanes_of(filter_desc.data_type()) > 1) ? DataType::float32 : filter_desc.data_type(),
-      detail::product(
-          filter_desc.shape().batch(),
-          (
-              reorder_type == ReorderType::no_reorder && filter_desc.data_type() == DataType::int8x32) ? 8 : 1));
-  if (reordered_bias_data) check.array(
-      "reordered_bias_data", *reordered_bias_data,
-      (detail::lanes_of(filter_desc.data_type()) > 1) ? DataType::float32 : filter_desc.data_type(),
-      detail::product(
-          filter_desc.shape().batch(),
-          (
-              reorder_type == ReorderType::no_reorder && filter_desc.data_type() == DataType::int8x32) ? 8 : 1));
+  if (bias_data) {
+    check.array(
+        "bias_data", *bias_data,
+        (detail::lanes_of(filter_desc.data_type()) > 1) ? DataType::float32 :
+            filter_desc.data_type(),
+        detail::product(
+            filter_desc.shape().batch(),
+            (
+                reorder_type == ReorderType::no_reorder &&
+                    filter_desc.data_type() == DataType::int8x32) ?
+                8 : 1));
+  }
+  if (reordered_bias_data) {
+    check.array(
+        "reordered_bias_data", *reordered_bias_data,
+        (detail::lanes_of(filter_desc.data_type()) > 1) ? DataType::float32 :
+            filter_desc.data_type(),
+        detail::product(
+            filter_desc.shape().batch(),
+            (
+                reorder_type == ReorderType::no_reorder &&
+                    filter_desc.data_type() == DataType::int8x32) ?
+                8 : 1));
+  }
   reorder_filter_and_bias(
       handle, filter_desc, reorder_type, detail::address(filter_data),
       detail::address(reordered_filter_data), reorder_bias, detail::address(bias_data),
@@ -256,8 +266,8 @@ void reorder_filter_and_bias(
       "is required when reorder_bias");
   call.require(
       "filter_desc",
-      !reorder_bias || reorder_type == ReorderType::no_reorder || (
-          filter_desc.shape().batch() % 32) == 0,
+      !reorder_bias || reorder_type == ReorderType::no_reorder ||
+          (filter_desc.shape().batch() % 32) == 0,
       "must have a multiple of 32 output channels for the bias to be reordered");
   call.check(cudnnReorderFilterAndBias(
       call.live("handle", handle.native()),

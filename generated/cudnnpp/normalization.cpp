@@ -188,18 +188,21 @@ void normalization_forward_training(
     std::optional<ConstBufferRef> z_data, const TensorDescriptor& y_desc, BufferRef y_data,
     std::optional<BufferRef> workspace, std::optional<BufferRef> reserve_space) {
   const detail::Checks check("cudnnNormalizationForwardTraining", handle.device());
-  check.tensor("x_data", x_data, x_desc);
-  check.tensor("norm_scale", norm_scale, norm_scale_bias_desc);
-  check.tensor("norm_bias", norm_bias, norm_scale_bias_desc);
-  if (result_running_mean) check.tensor(
-      "result_running_mean", *result_running_mean, norm_mean_var_desc);
-  if (result_running_variance) check.tensor(
-      "result_running_variance", *result_running_variance, norm_mean_var_desc);
-  if (result_save_mean) check.tensor("result_save_mean", *result_save_mean, norm_mean_var_desc);
-  if (result_save_inv_variance) check.tensor(
-      "result_save_inv_variance", *result_save_inv_variance, norm_mean_var_desc);
-  if (z_data) check.tensor("z_data", *z_data, z_desc);
-  check.tensor("y_data", y_data, y_desc);
+  check.vectors("x_data", x_data, x_desc);
+  check.vectors("norm_scale", norm_scale, norm_scale_bias_desc);
+  check.vectors("norm_bias", norm_bias, norm_scale_bias_desc);
+  if (result_running_mean) {
+    check.vectors("result_running_mean", *result_running_mean, norm_mean_var_desc);
+  }
+  if (result_running_variance) {
+    check.vectors("result_running_variance", *result_running_variance, norm_mean_var_desc);
+  }
+  if (result_save_mean) check.vectors("result_save_mean", *result_save_mean, norm_mean_var_desc);
+  if (result_save_inv_variance) {
+    check.vectors("result_save_inv_variance", *result_save_inv_variance, norm_mean_var_desc);
+  }
+  if (z_data) check.vectors("z_data", *z_data, z_desc);
+  check.vectors("y_data", y_data, y_desc);
   if (workspace) check.space("workspace", *workspace);
   const auto workspace_key = detail::fingerprint(
       check.function(), "workspace", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
@@ -210,9 +213,10 @@ void normalization_forward_training(
       handle.sizes().get(
           workspace_key,
           [&] {
-              return get_normalization_forward_training_workspace_size(
-                  handle, norm, x_desc, z_desc, y_desc, norm_scale_bias_desc, activation_desc,
-                  norm_mean_var_desc);}));
+            return get_normalization_forward_training_workspace_size(
+                handle, norm, x_desc, z_desc, y_desc, norm_scale_bias_desc, activation_desc,
+                norm_mean_var_desc);
+          }));
   if (reserve_space) check.space("reserve_space", *reserve_space);
   const auto reserve_space_key = detail::fingerprint(
       check.function(), "reserve_space", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
@@ -222,8 +226,9 @@ void normalization_forward_training(
       handle.sizes().get(
           reserve_space_key,
           [&] {
-              return get_normalization_training_reserve_space_size(
-                  handle, norm, activation_desc, x_desc);}));
+            return get_normalization_training_reserve_space_size(
+                handle, norm, activation_desc, x_desc);
+          }));
   normalization_forward_training(
       handle, norm, alpha, beta, x_desc, detail::address(x_data), norm_scale_bias_desc,
       detail::address(norm_scale), detail::address(norm_bias), exponential_average_factor,
@@ -284,14 +289,16 @@ void normalization_forward_training(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_normalization_forward_training_workspace_size(
-                handle, norm, x_desc, z_desc, y_desc, norm_scale_bias_desc, activation_desc,
-                norm_mean_var_desc);});
+          return get_normalization_forward_training_workspace_size(
+              handle, norm, x_desc, z_desc, y_desc, norm_scale_bias_desc, activation_desc,
+              norm_mean_var_desc);
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size_in_bytes,
         [&] {
-            return get_normalization_training_reserve_space_size(
-                handle, norm, activation_desc, x_desc);});
+          return get_normalization_training_reserve_space_size(
+              handle, norm, activation_desc, x_desc);
+        });
     failure.raise();
   }
 }
@@ -310,18 +317,19 @@ void normalization_backward(
     OptionalRef<ActivationDescriptor> activation_desc, std::optional<BufferRef> workspace,
     std::optional<BufferRef> reserve_space) {
   const detail::Checks check("cudnnNormalizationBackward", handle.device());
-  check.tensor("x_data", x_data, x_desc);
-  if (y_data) check.tensor("y_data", *y_data, y_desc);
-  check.tensor("dy_data", dy_data, dy_desc);
-  if (dz_data) check.tensor("dz_data", *dz_data, dz_desc);
-  check.tensor("dx_data", dx_data, dx_desc);
-  check.tensor("norm_scale_data", norm_scale_data, d_norm_scale_bias_desc);
-  if (norm_bias_data) check.tensor("norm_bias_data", *norm_bias_data, d_norm_scale_bias_desc);
-  check.tensor("d_norm_scale_data", d_norm_scale_data, d_norm_scale_bias_desc);
-  check.tensor("d_norm_bias_data", d_norm_bias_data, d_norm_scale_bias_desc);
-  if (saved_mean) check.tensor("saved_mean", *saved_mean, norm_mean_var_desc);
-  if (saved_inv_variance) check.tensor(
-      "saved_inv_variance", *saved_inv_variance, norm_mean_var_desc);
+  check.vectors("x_data", x_data, x_desc);
+  if (y_data) check.vectors("y_data", *y_data, y_desc);
+  check.vectors("dy_data", dy_data, dy_desc);
+  if (dz_data) check.vectors("dz_data", *dz_data, dz_desc);
+  check.vectors("dx_data", dx_data, dx_desc);
+  check.vectors("norm_scale_data", norm_scale_data, d_norm_scale_bias_desc);
+  if (norm_bias_data) check.vectors("norm_bias_data", *norm_bias_data, d_norm_scale_bias_desc);
+  check.vectors("d_norm_scale_data", d_norm_scale_data, d_norm_scale_bias_desc);
+  check.vectors("d_norm_bias_data", d_norm_bias_data, d_norm_scale_bias_desc);
+  if (saved_mean) check.vectors("saved_mean", *saved_mean, norm_mean_var_desc);
+  if (saved_inv_variance) {
+    check.vectors("saved_inv_variance", *saved_inv_variance, norm_mean_var_desc);
+  }
   if (workspace) check.space("workspace", *workspace);
   const auto workspace_key = detail::fingerprint(
       check.function(), "workspace", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
@@ -332,9 +340,10 @@ void normalization_backward(
       handle.sizes().get(
           workspace_key,
           [&] {
-              return get_normalization_backward_workspace_size(
-                  handle, norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_norm_scale_bias_desc,
-                  activation_desc, norm_mean_var_desc);}));
+            return get_normalization_backward_workspace_size(
+                handle, norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_norm_scale_bias_desc,
+                activation_desc, norm_mean_var_desc);
+          }));
   if (reserve_space) check.space("reserve_space", *reserve_space);
   const auto reserve_space_key = detail::fingerprint(
       check.function(), "reserve_space", norm.mode(), norm.epsilon(), norm.ops(), norm.algorithm(),
@@ -344,8 +353,9 @@ void normalization_backward(
       handle.sizes().get(
           reserve_space_key,
           [&] {
-              return get_normalization_training_reserve_space_size(
-                  handle, norm, activation_desc, x_desc);}));
+            return get_normalization_training_reserve_space_size(
+                handle, norm, activation_desc, x_desc);
+          }));
   normalization_backward(
       handle, norm, alpha_data_diff, beta_data_diff, alpha_param_diff, beta_param_diff, x_desc,
       detail::address(x_data), y_desc, detail::address(y_data), dy_desc, detail::address(dy_data),
@@ -419,14 +429,16 @@ void normalization_backward(
     failure.blame_if_short(
         "workspace", workspace_size_in_bytes,
         [&] {
-            return get_normalization_backward_workspace_size(
-                handle, norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_norm_scale_bias_desc,
-                activation_desc, norm_mean_var_desc);});
+          return get_normalization_backward_workspace_size(
+              handle, norm, x_desc, y_desc, dy_desc, dz_desc, dx_desc, d_norm_scale_bias_desc,
+              activation_desc, norm_mean_var_desc);
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size_in_bytes,
         [&] {
-            return get_normalization_training_reserve_space_size(
-                handle, norm, activation_desc, x_desc);});
+          return get_normalization_training_reserve_space_size(
+              handle, norm, activation_desc, x_desc);
+        });
     failure.raise();
   }
 }

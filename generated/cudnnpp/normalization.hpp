@@ -100,22 +100,22 @@ void normalization_forward_inference(
     OptionalRef<ActivationDescriptor> activation_desc, const TensorDescriptor& x_desc);
 
 /// Wraps `cudnnNormalizationForwardTraining`, which cuDNN has deprecated.
-/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes.
+/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes, aligned to 16.
 /// - `norm_scale` (in): `norm_scale_bias_desc.data_type`, `norm_scale_bias_desc.size_in_bytes`
-///   bytes.
+///   bytes, aligned to 16.
 /// - `norm_bias` (in): `norm_scale_bias_desc.data_type`, `norm_scale_bias_desc.size_in_bytes`
-///   bytes.
+///   bytes, aligned to 16.
 /// - `result_running_mean` (out; optional): `norm_mean_var_desc.data_type`,
-///   `norm_mean_var_desc.size_in_bytes` bytes.
+///   `norm_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `result_running_variance` (out; optional): `norm_mean_var_desc.data_type`,
-///   `norm_mean_var_desc.size_in_bytes` bytes.
+///   `norm_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `result_save_mean` (out; optional): `norm_mean_var_desc.data_type`,
-///   `norm_mean_var_desc.size_in_bytes` bytes.
+///   `norm_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `result_save_inv_variance` (out; optional): `norm_mean_var_desc.data_type`,
-///   `norm_mean_var_desc.size_in_bytes` bytes.
+///   `norm_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `z_data` (in; required when `norm.ops == norm_add_activation`): `z_desc.data_type`,
-///   `z_desc.size_in_bytes` bytes.
-/// - `y_data` (out): `y_desc.data_type`, `y_desc.size_in_bytes` bytes.
+///   `z_desc.size_in_bytes` bytes, aligned to 16.
+/// - `y_data` (out): `y_desc.data_type`, `y_desc.size_in_bytes` bytes, aligned to 16.
 /// - `workspace` (out; optional): any, `get_normalization_forward_training_workspace_size(...)`
 ///   bytes.
 /// - `reserve_space` (out; optional): any, `get_normalization_training_reserve_space_size(...)`
@@ -146,25 +146,25 @@ void normalization_forward_training(
     RawPointer reserve_space, std::size_t reserve_space_size_in_bytes);
 
 /// Wraps `cudnnNormalizationBackward`, which cuDNN has deprecated.
-/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes.
+/// - `x_data` (in): `x_desc.data_type`, `x_desc.size_in_bytes` bytes, aligned to 16.
 /// - `y_data` (in; required when `norm.ops != norm`): `y_desc.data_type`, `y_desc.size_in_bytes`
-///   bytes.
-/// - `dy_data` (in): `dy_desc.data_type`, `dy_desc.size_in_bytes` bytes.
+///   bytes, aligned to 16.
+/// - `dy_data` (in): `dy_desc.data_type`, `dy_desc.size_in_bytes` bytes, aligned to 16.
 /// - `dz_data` (out; required when `norm.ops == norm_add_activation`): `dz_desc.data_type`,
-///   `dz_desc.size_in_bytes` bytes.
-/// - `dx_data` (out): `dx_desc.data_type`, `dx_desc.size_in_bytes` bytes.
+///   `dz_desc.size_in_bytes` bytes, aligned to 16.
+/// - `dx_data` (out): `dx_desc.data_type`, `dx_desc.size_in_bytes` bytes, aligned to 16.
 /// - `norm_scale_data` (in): `d_norm_scale_bias_desc.data_type`,
-///   `d_norm_scale_bias_desc.size_in_bytes` bytes.
+///   `d_norm_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `norm_bias_data` (in; required when `norm.ops != norm`): `d_norm_scale_bias_desc.data_type`,
-///   `d_norm_scale_bias_desc.size_in_bytes` bytes.
+///   `d_norm_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `d_norm_scale_data` (out): `d_norm_scale_bias_desc.data_type`,
-///   `d_norm_scale_bias_desc.size_in_bytes` bytes.
+///   `d_norm_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `d_norm_bias_data` (out): `d_norm_scale_bias_desc.data_type`,
-///   `d_norm_scale_bias_desc.size_in_bytes` bytes.
+///   `d_norm_scale_bias_desc.size_in_bytes` bytes, aligned to 16.
 /// - `saved_mean` (in; optional): `norm_mean_var_desc.data_type`,
-///   `norm_mean_var_desc.size_in_bytes` bytes.
+///   `norm_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `saved_inv_variance` (in; optional): `norm_mean_var_desc.data_type`,
-///   `norm_mean_var_desc.size_in_bytes` bytes.
+///   `norm_mean_var_desc.size_in_bytes` bytes, aligned to 16.
 /// - `workspace` (out; optional): any, `get_normalization_backward_workspace_size(...)` bytes.
 /// - `reserve_space` (out; optional): any, `get_normalization_training_reserve_space_size(...)`
 ///   bytes.

@@ -171,8 +171,8 @@ void op_tensor(
   const detail::Call call("cudnnOpTensor");
   call.require(
       "b",
-      detail::present(b) || !(
-          op_tensor_desc.op() != OpTensorOp::sqrt && op_tensor_desc.op() != OpTensorOp::not_),
+      detail::present(b) ||
+          !(op_tensor_desc.op() != OpTensorOp::sqrt && op_tensor_desc.op() != OpTensorOp::not_),
       "is required when op_tensor_desc.op != sqrt and op_tensor_desc.op != not");
   call.check(cudnnOpTensor(
       call.live("handle", handle.native()),
@@ -181,8 +181,8 @@ void op_tensor(
       call.live("a_desc", a_desc.padded_native()),
       a.get(),
       detail::Scale(alpha2, a_desc.data_type()).get(),
-      b_desc ? call.live(
-          "b_desc", b_desc->padded_native()) : call.live("a_desc", a_desc.padded_native()),
+      b_desc ? call.live("b_desc", b_desc->padded_native()) :
+          call.live("a_desc", a_desc.padded_native()),
       (b.get() ? b : a).get(),
       detail::Scale(beta, a_desc.data_type()).get(),
       call.live("c_desc", c_desc.padded_native()),

@@ -49,7 +49,9 @@ class SharedOwner {
   SharedOwner& operator=(SharedOwner&&) noexcept = default;
 
   [[nodiscard]] Native get() const noexcept { return state_ ? state_->owner.get() : nullptr; }
-  Native release() noexcept { return state_ ? std::exchange(state_, {})->owner.release() : nullptr; }
+  Native release() noexcept {
+    return state_ ? std::exchange(state_, {})->owner.release() : nullptr;
+  }
   void take_charge(typename Owner<Native>::Destroy destroy) { state_->owner.take_charge(destroy); }
   void keep(std::shared_ptr<const void> dependencies) { state_->kept = std::move(dependencies); }
   [[nodiscard]] std::shared_ptr<const void> share() const noexcept { return state_; }

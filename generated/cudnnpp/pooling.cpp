@@ -118,8 +118,9 @@ PoolingSettings completed(PoolingSettings settings) {
   }
   call.require(
       "window",
-      detail::len(settings.window) > 0 && detail::len(
-          settings.padding) == detail::len(settings.window) && detail::len(settings.stride) == detail::len(settings.window),
+      detail::len(settings.window) > 0 &&
+          detail::len(settings.padding) == detail::len(settings.window) &&
+          detail::len(settings.stride) == detail::len(settings.window),
       "must have one entry for each spatial dimension, as must padding and stride");
   return settings;
 }

@@ -429,9 +429,11 @@ void RnnDataDescriptor::remember(Settings settings) {
       settings.data_type,
       detail::product(
           settings.vector_size,
-          (settings.layout == RnnDataLayout::seq_major_packed) ? detail::sum(settings.seq_lengths) : detail::product(
-              settings.max_seq_length.value_or(detail::max(settings.seq_lengths)),
-              settings.batch_size.value_or(detail::len(settings.seq_lengths)))));
+          (settings.layout == RnnDataLayout::seq_major_packed) ?
+              detail::sum(settings.seq_lengths) :
+              detail::product(
+                  settings.max_seq_length.value_or(detail::max(settings.seq_lengths)),
+                  settings.batch_size.value_or(detail::len(settings.seq_lengths)))));
   extent_ = extent;
   fingerprint_ = detail::fingerprint(
       settings.data_type, settings.layout, settings.max_seq_length, settings.batch_size,
@@ -578,8 +580,9 @@ void rnn_forward(
     std::optional<BufferRef> cy, ConstBufferRef weight_space, std::optional<BufferRef> workspace,
     std::optional<BufferRef> reserve_space) {
   const detail::Checks check("cudnnRNNForward", handle.device());
-  if (dev_seq_lengths) check.array(
-      "dev_seq_lengths", *dev_seq_lengths, DataType::int32, x_desc.batch_size());
+  if (dev_seq_lengths) {
+    check.array("dev_seq_lengths", *dev_seq_lengths, DataType::int32, x_desc.batch_size());
+  }
   check.tensor("x", x, x_desc);
   check.tensor("y", y, y_desc);
   if (hx) check.tensor("hx", *hx, h_desc);
@@ -610,7 +613,8 @@ void rnn_forward(
   if (c_desc) call.data_type("c_desc", c_desc->data_type(), rnn_desc.data_type());
   call.require(
       "rnn_desc",
-      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 || rnn_desc.built_for() == x_desc.batch_size(),
+      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 ||
+          rnn_desc.built_for() == x_desc.batch_size(),
       "uses persist_dynamic, so build_rnn_dynamic must first be called for this batch size");
   const cudnnStatus_t status = cudnnRNNForward(
       call.live("handle", handle.native()),
@@ -641,12 +645,13 @@ void rnn_forward(
     failure.blame_if_short(
         "workspace", workspace_size,
         [&] {
-            return get_rnn_temp_space_sizes(handle, rnn_desc, fwd_mode, x_desc).workspace_size;});
+          return get_rnn_temp_space_sizes(handle, rnn_desc, fwd_mode, x_desc).workspace_size;
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size,
         [&] {
-            return get_rnn_temp_space_sizes(
-                handle, rnn_desc, fwd_mode, x_desc).reserve_space_size;});
+          return get_rnn_temp_space_sizes(handle, rnn_desc, fwd_mode, x_desc).reserve_space_size;
+        });
     failure.raise();
   }
 }
@@ -661,8 +666,9 @@ void rnn_backward_data_v8(
     std::optional<ConstBufferRef> dcy, std::optional<BufferRef> dcx, ConstBufferRef weight_space,
     std::optional<BufferRef> workspace, BufferRef reserve_space) {
   const detail::Checks check("cudnnRNNBackwardData_v8", handle.device());
-  if (dev_seq_lengths) check.array(
-      "dev_seq_lengths", *dev_seq_lengths, DataType::int32, x_desc.batch_size());
+  if (dev_seq_lengths) {
+    check.array("dev_seq_lengths", *dev_seq_lengths, DataType::int32, x_desc.batch_size());
+  }
   check.tensor("y", y, y_desc);
   check.tensor("dy", dy, y_desc);
   check.tensor("dx", dx, x_desc);
@@ -697,12 +703,14 @@ void rnn_backward_data_v8(
   if (c_desc) call.data_type("c_desc", c_desc->data_type(), rnn_desc.data_type());
   call.require(
       "rnn_desc",
-      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 || rnn_desc.built_for() == x_desc.batch_size(),
+      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 ||
+          rnn_desc.built_for() == x_desc.batch_size(),
       "uses persist_dynamic, so build_rnn_dynamic must first be called for this batch size");
   call.require(
       "rnn_desc",
-      rnn_desc.clip_mode() == RnnClipMode::none || rnn_desc.algo() != RnnAlgo::persist_static || rnn_desc.math_type() != MathType::tensor_op_math,
-      "clips under persist_static on tensor cores, where cuDNN's gradients are wrong: choose another algorithm");
+      rnn_desc.clip_mode() == RnnClipMode::none || rnn_desc.algo() != RnnAlgo::persist_static ||
+          rnn_desc.math_type() != MathType::tensor_op_math,
+      "clips under persist_static on tensor cores, where cuDNN's gradients are wrong");
   const cudnnStatus_t status = cudnnRNNBackwardData_v8(
       call.live("handle", handle.native()),
       call.live("rnn_desc", rnn_desc.native()),
@@ -734,13 +742,15 @@ void rnn_backward_data_v8(
     failure.blame_if_short(
         "workspace", workspace_size,
         [&] {
-            return get_rnn_temp_space_sizes(
-                handle, rnn_desc, ForwardMode::training, x_desc).workspace_size;});
+          return get_rnn_temp_space_sizes(
+              handle, rnn_desc, ForwardMode::training, x_desc).workspace_size;
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size,
         [&] {
-            return get_rnn_temp_space_sizes(
-                handle, rnn_desc, ForwardMode::training, x_desc).reserve_space_size;});
+          return get_rnn_temp_space_sizes(
+              handle, rnn_desc, ForwardMode::training, x_desc).reserve_space_size;
+        });
     failure.raise();
   }
 }
@@ -752,8 +762,9 @@ void rnn_backward_weights_v8(
     const RnnDataDescriptor& y_desc, ConstBufferRef y, BufferRef dweight_space,
     std::optional<BufferRef> workspace, BufferRef reserve_space) {
   const detail::Checks check("cudnnRNNBackwardWeights_v8", handle.device());
-  if (dev_seq_lengths) check.array(
-      "dev_seq_lengths", *dev_seq_lengths, DataType::int32, x_desc.batch_size());
+  if (dev_seq_lengths) {
+    check.array("dev_seq_lengths", *dev_seq_lengths, DataType::int32, x_desc.batch_size());
+  }
   check.tensor("x", x, x_desc);
   if (hx) check.tensor("hx", *hx, h_desc);
   check.tensor("y", y, y_desc);
@@ -778,7 +789,8 @@ void rnn_backward_weights_v8(
   call.data_type("h_desc", h_desc.data_type(), rnn_desc.data_type());
   call.require(
       "rnn_desc",
-      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 || rnn_desc.built_for() == x_desc.batch_size(),
+      rnn_desc.algo() != RnnAlgo::persist_dynamic || rnn_desc.built_for() < 0 ||
+          rnn_desc.built_for() == x_desc.batch_size(),
       "uses persist_dynamic, so build_rnn_dynamic must first be called for this batch size");
   const cudnnStatus_t status = cudnnRNNBackwardWeights_v8(
       call.live("handle", handle.native()),
@@ -805,13 +817,15 @@ void rnn_backward_weights_v8(
     failure.blame_if_short(
         "workspace", workspace_size,
         [&] {
-            return get_rnn_temp_space_sizes(
-                handle, rnn_desc, ForwardMode::training, x_desc).workspace_size;});
+          return get_rnn_temp_space_sizes(
+              handle, rnn_desc, ForwardMode::training, x_desc).workspace_size;
+        });
     failure.blame_if_short(
         "reserve_space", reserve_space_size,
         [&] {
-            return get_rnn_temp_space_sizes(
-                handle, rnn_desc, ForwardMode::training, x_desc).reserve_space_size;});
+          return get_rnn_temp_space_sizes(
+              handle, rnn_desc, ForwardMode::training, x_desc).reserve_space_size;
+        });
     failure.raise();
   }
 }

@@ -43,8 +43,8 @@ void softmax_forward(
       "and y_desc must have no gaps between rows of different spatial dimensions");
   call.require(
       "x_desc",
-      softmax.mode() != SoftmaxMode::instance || detail::packed_alike(
-          x_desc.shape(), y_desc.shape()),
+      softmax.mode() != SoftmaxMode::instance ||
+          detail::packed_alike(x_desc.shape(), y_desc.shape()),
       "and y_desc must be packed, in one layout, for the instance mode");
   call.check(cudnnSoftmaxForward(
       call.live("handle", handle.native()),
@@ -78,15 +78,15 @@ void softmax_backward(
   const detail::Call call("cudnnSoftmaxBackward");
   call.require(
       "y_desc",
-      detail::is_flattenable(y_desc.shape()) && detail::is_flattenable(
-          dy_desc.shape()) && detail::is_flattenable(dx_desc.shape()),
+      detail::is_flattenable(y_desc.shape()) && detail::is_flattenable(dy_desc.shape()) &&
+          detail::is_flattenable(dx_desc.shape()),
       "and the gradients must have no gaps between rows of different spatial dimensions");
   call.require(
       "y_desc",
-      softmax.mode() != SoftmaxMode::instance || (
-          detail::packed_alike(
-              y_desc.shape(),
-              dy_desc.shape()) && detail::packed_alike(y_desc.shape(), dx_desc.shape())),
+      softmax.mode() != SoftmaxMode::instance ||
+          (
+              detail::packed_alike(y_desc.shape(), dy_desc.shape()) &&
+                  detail::packed_alike(y_desc.shape(), dx_desc.shape())),
       "and the gradients must be packed, in one layout, for the instance mode");
   call.check(cudnnSoftmaxBackward(
       call.live("handle", handle.native()),

@@ -169,11 +169,13 @@ void spatial_tf_sampler_forward(
   call.data_type("y_desc", y_desc.data_type(), st_desc.data_type());
   call.require(
       "y_desc",
-      y_desc.shape().batch() == st_desc.shape().batch() && y_desc.shape().spatial() == st_desc.shape().spatial(),
+      y_desc.shape().batch() == st_desc.shape().batch() &&
+          y_desc.shape().spatial() == st_desc.shape().spatial(),
       "must have the batch size, height and width of st_desc");
   call.require(
       "x_desc",
-      x_desc.shape().batch() == y_desc.shape().batch() && x_desc.shape().channels() == y_desc.shape().channels(),
+      x_desc.shape().batch() == y_desc.shape().batch() &&
+          x_desc.shape().channels() == y_desc.shape().channels(),
       "must have the batch size and channels of y_desc");
   call.check(cudnnSpatialTfSamplerForward(
       call.live("handle", handle.native()),
@@ -242,11 +244,13 @@ void spatial_tf_sampler_backward(
   call.data_type("dy_desc", dy_desc.data_type(), st_desc.data_type());
   call.require(
       "dy_desc",
-      dy_desc.shape().batch() == st_desc.shape().batch() && dy_desc.shape().spatial() == st_desc.shape().spatial(),
+      dy_desc.shape().batch() == st_desc.shape().batch() &&
+          dy_desc.shape().spatial() == st_desc.shape().spatial(),
       "must have the batch size, height and width of st_desc");
   call.require(
       "x_desc",
-      x_desc.shape().batch() == dy_desc.shape().batch() && x_desc.shape().channels() == dy_desc.shape().channels(),
+      x_desc.shape().batch() == dy_desc.shape().batch() &&
+          x_desc.shape().channels() == dy_desc.shape().channels(),
       "must have the batch size and channels of dy_desc");
   call.check(cudnnSpatialTfSamplerBackward(
       call.live("handle", handle.native()),

@@ -202,27 +202,30 @@ void transform_tensor(
   const detail::Call call("cudnnTransformTensor");
   call.require(
       "y_desc",
-      y_desc.data_type() != DataType::float64 || x_desc.data_type() == DataType::float64 || (
-          detail::is_packed(
-              x_desc.shape()) && detail::is_packed(y_desc.shape()) && x_desc.rank() <= 5),
+      y_desc.data_type() != DataType::float64 || x_desc.data_type() == DataType::float64 ||
+          (
+              detail::is_packed(x_desc.shape()) && detail::is_packed(y_desc.shape()) &&
+                  x_desc.rank() <= 5),
       "and x_desc must be packed, and of rank 5 or less, to widen to float64");
   call.require(
       "beta",
-      beta == 0 || x_desc.rank() <= 4 || x_desc.layout() == y_desc.layout() || (
-          x_desc.data_type() == DataType::float64) == (y_desc.data_type() == DataType::float64),
-      "must be 0 to change the layout above rank 4 on the way to or from float64, since cuDNN would ignore it");
+      beta == 0 || x_desc.rank() <= 4 || x_desc.layout() == y_desc.layout() ||
+          (x_desc.data_type() == DataType::float64) == (y_desc.data_type() == DataType::float64),
+      "must be 0 to change the layout above rank 4 on the way to or from float64, since cuDNN would misread it");
   call.check(cudnnTransformTensor(
       call.live("handle", handle.native()),
       detail::Scale(
           alpha,
           (y_desc.data_type() != DataType::float64 || detail::is_plain_copy(
-              x_desc.shape(), y_desc.shape())) ? x_desc.data_type() : DataType::float64).get(),
+              x_desc.shape(), y_desc.shape())) ?
+              x_desc.data_type() : DataType::float64).get(),
       call.live("x_desc", x_desc.padded_native()),
       x.get(),
       detail::Scale(
           beta,
           (y_desc.data_type() != DataType::float64 || detail::is_plain_copy(
-              x_desc.shape(), y_desc.shape())) ? x_desc.data_type() : DataType::float64).get(),
+              x_desc.shape(), y_desc.shape())) ?
+              x_desc.data_type() : DataType::float64).get(),
       call.live("y_desc", y_desc.padded_native()),
       y.get()));
 }
@@ -252,8 +255,10 @@ void transform_tensor_ex(
       "dest_desc",
       src_desc.shape().batch() <= detail::sum(
           dest_desc.shape().batch(),
-          (trans_desc.direction() == FoldingDirection::unfold) ? detail::sum(
-              detail::at(trans_desc.pad_before(), 0), detail::at(trans_desc.pad_after(), 0)) : 0),
+          (trans_desc.direction() == FoldingDirection::unfold) ?
+              detail::sum(
+                  detail::at(trans_desc.pad_before(), 0), detail::at(trans_desc.pad_after(), 0)) :
+              0),
       "has a smaller first dimension than the source");
   call.check(cudnnTransformTensorEx(
       call.live("handle", handle.native()),
@@ -291,8 +296,10 @@ void transform_filter(
       "dest_desc",
       src_desc.shape().batch() <= detail::sum(
           dest_desc.shape().batch(),
-          (trans_desc.direction() == FoldingDirection::unfold) ? detail::sum(
-              detail::at(trans_desc.pad_before(), 0), detail::at(trans_desc.pad_after(), 0)) : 0),
+          (trans_desc.direction() == FoldingDirection::unfold) ?
+              detail::sum(
+                  detail::at(trans_desc.pad_before(), 0), detail::at(trans_desc.pad_after(), 0)) :
+              0),
       "has a smaller first dimension than the source");
   call.check(cudnnTransformFilter(
       call.live("handle", handle.native()),

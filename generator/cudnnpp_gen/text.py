@@ -6,6 +6,9 @@ from itertools import pairwise
 
 WIDTH = 100
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\w<(?=\S)|->|>=|.', re.DOTALL)
+_GUARDED = re.compile(r"(if \(\w+\)) (.*;)()")
+_LAMBDA = re.compile(r"(\[&\]) \{ (.*;) \}([),;]*)")
+_OPERATORS = ((" ? ", " : "), (" || ",), (" && ",), (" == ",))
 _ONE_PER_LINE_FROM = 3
 
 
@@ -44,8 +47,15 @@ def markdown(text: str) -> str:
 def code(statement: str, indent: int = 0, stacked: bool = False) -> str:
     """Breaks a long statement inside its widest bracket. `stacked` puts one item on each line."""
     margin = " " * indent
-    bracket = _widest_bracket(statement) if indent + len(statement) > WIDTH else None
-    if not bracket:
+    if indent + len(statement) <= WIDTH:
+        return margin + statement
+    if block := _GUARDED.fullmatch(statement) or _LAMBDA.fullmatch(statement):
+        opening, body, rest = block.groups()
+        return f"{margin}{opening} {{\n{code(body, indent + 2)}\n{margin}}}{rest}"
+    first, *rest = _fill(_operands(statement), WIDTH - indent - 4)
+    if rest and not statement.startswith(":"):
+        return "\n".join([code(first, indent), *(code(line, indent + 4) for line in rest)])
+    if not (bracket := _widest_bracket(statement)):
         return margin + statement
     head, items, tail = bracket
     while len(items) == 1 and (inner := _widest_bracket(items[0])) and len(inner[2]) <= 1:
@@ -56,6 +66,18 @@ def code(statement: str, indent: int = 0, stacked: bool = False) -> str:
     if not (stacked and len(pieces) >= _ONE_PER_LINE_FROM):
         pieces = _fill(pieces, WIDTH - indent - 4)
     return "\n".join([margin + head, *(code(piece, indent + 4) for piece in pieces)])
+
+
+def _operands(expression: str) -> list[str]:
+    """Splits after the loosest operators that are outside all brackets."""
+    depth, outside = 0, []
+    for match in _TOKEN.finditer(expression):
+        depth += (match[0] in "({") - (match[0] in ")}")
+        if depth == 0:
+            outside.append(match.end())
+    found = ([n for n in outside if expression.endswith(each, 0, n)] for each in _OPERATORS)
+    cuts = [0, *next(filter(None, found), []), len(expression)]
+    return [expression[start:end].strip() for start, end in pairwise(cuts)]
 
 
 def _fill(pieces: list[str], width: int) -> list[str]:

@@ -41,6 +41,27 @@ TEST_P(Exactness, AnyOneBadBufferIsRefusedBeforeLaunch) {
   });
 }
 
+// A misaligned access would end the process's use of the GPU, so what passes the check must do.
+TEST_P(Exactness, AlignmentToOneElementIsEnoughOrRefused) {
+  GetParam().examine(handle(), [](Invocation& invocation) {
+    for (Buffer* buffer : invocation.buffers) {
+      if (buffer->kind != Kind::described) continue;
+      const std::size_t offset = element_size(buffer->type());
+      Workspace shifted(offset + buffer->memory().size());
+      shifted.subview(offset).upload(buffer->memory().to_host());
+      buffer->pose_as(BufferRef(shifted).as(buffer->type(), offset));
+      try {
+        invocation.call(Overload::checked);
+      } catch (const Error& error) {
+        EXPECT_NE(error.category(), Status::execution_failed)
+            << buffer->name << ": " << error.what();
+      }
+      ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess) << buffer->name;
+      buffer->pose_as(std::nullopt);
+    }
+  });
+}
+
 /// Calls with each buffer an allocation of the least size that the checks accept.
 void call_with_least(Invocation& invocation) {
   std::deque<Workspace> allocations;
@@ -129,23 +150,19 @@ TEST_P(Exactness, ContradictoryDescriptorsStayInBounds) {
   });
 }
 
-// Overruns on purpose, so it is for memcheck.cmake alone.
-TEST_P(Exactness, DISABLED_ShortRawBuffersOverrun) {
+// Overruns on purpose, so it is for memcheck.cmake alone. cuDNN does not read every input to its
+// end, so buffers are tried until one trips the sanitizer, which also ends the process's GPU use.
+TEST_P(Exactness, DISABLED_AShortRawBufferOverruns) {
   GetParam().examine(handle(), [](Invocation& invocation) {
     for (Buffer* buffer : invocation.buffers) {
-      if (buffer->kind != Kind::described) continue;
+      if (buffer->kind != Kind::described || buffer->type() == DataType::int32) continue;
       std::vector<std::byte> bytes = buffer->memory().to_host();
       bytes.resize(bytes.size() - element_size(buffer->type()));
       Workspace shorter(bytes);
       buffer->pose_as(BufferRef(shorter).as(buffer->type()));
       announce(invocation, buffer->name);
-      try {
-        invocation.call(Overload::raw);
-      } catch (const Error&) {
-        // The sanitizer has made a copy fail.
-      }
-      static_cast<void>(cudaDeviceSynchronize());
-      static_cast<void>(cudaGetLastError());
+      invocation.call(Overload::raw);
+      detail::synchronize(nullptr);
       buffer->pose_as(std::nullopt);
     }
   });

@@ -1,48 +1,42 @@
 # Runs the exactness tests of the executable TESTS under the compute-sanitizer SANITIZER.
+# OPERATIONS, a GoogleTest pattern, picks some of them.
 
-function(memcheck report filter)
+if(NOT OPERATIONS)
+  set(OPERATIONS "*")
+endif()
+
+function(memcheck filter)
   execute_process(
-    COMMAND "${SANITIZER}" --destroy-on-device-error kernel --padding 64 --show-backtrace no
-            --print-limit 0 --report-api-errors no "${TESTS}" --gtest_also_run_disabled_tests
-            "--gtest_filter=${filter}"
+    COMMAND "${SANITIZER}" --padding 64 --show-backtrace no --print-limit 1 --report-api-errors no
+            "${TESTS}" --gtest_also_run_disabled_tests "--gtest_filter=${filter}"
     OUTPUT_VARIABLE output ERROR_VARIABLE output RESULT_VARIABLE status)
-  string(REGEX MATCHALL "trying [^\n]*|Invalid __global__|ERROR SUMMARY[^\n]*|[^\n]*FAILED[^\n]*"
-         lines "${output}")
-  if(NOT status EQUAL 0)
-    list(APPEND lines "FAILED with exit status ${status}")
-  endif()
-  set(${report} "${lines}" PARENT_SCOPE)
+  set(output "${output}" PARENT_SCOPE)
+  set(status "${status}" PARENT_SCOPE)
 endfunction()
 
-execute_process(COMMAND "${TESTS}" --gtest_filter=FirstExample.* OUTPUT_VARIABLE output)
+memcheck("Exactness.BuffersOfExactly*/${OPERATIONS}:Exactness.Contradictory*/${OPERATIONS}")
 if(output MATCHES "SKIPPED")
   message("SKIPPED: no GPU")
   return()
+elseif(NOT status EQUAL 0 OR NOT output MATCHES "ERROR SUMMARY: 0 errors")
+  message(FATAL_ERROR "Buffers that pass the checks are overrun:\n${output}")
 endif()
 
-memcheck(clean "Exactness.BuffersOfExactly*:Exactness.Contradictory*")
-if(clean MATCHES "FAILED" OR NOT clean MATCHES "ERROR SUMMARY: 0 errors")
-  string(REGEX MATCHALL "trying [^;]*;Invalid|[^;]*(FAILED|SUMMARY)[^;]*" clean "${clean}")
-  list(JOIN clean "\n" clean)
-  message(FATAL_ERROR "Buffers that pass the checks are overrun:\n${clean}")
+# An overrun ends a process's use of the GPU, so each operation gets its own.
+set(overrun "Exactness.DISABLED_AShortRawBufferOverruns")
+execute_process(COMMAND "${TESTS}" --gtest_list_tests "--gtest_filter=${overrun}/${OPERATIONS}"
+                OUTPUT_VARIABLE listed)
+string(REGEX MATCHALL "/cudnn[A-Za-z0-9_]+" operations "${listed}")
+if(NOT operations)
+  message(FATAL_ERROR "No operation matches ${OPERATIONS}")
 endif()
-
-# cuDNN does not reach the end of every buffer, but each operation must reach that of one.
-memcheck(short "Exactness.DISABLED_ShortRaw*")
-set(tried "")
-set(tripped "")
-foreach(line IN LISTS short)
-  if(line MATCHES "^trying ([^ ]+) (.*)")
-    set(operation "${CMAKE_MATCH_1}")
-    list(APPEND tried "${operation}")
-  elseif(line MATCHES "Invalid")
-    list(APPEND tripped "${operation}")
+foreach(operation IN LISTS operations)
+  memcheck("${overrun}${operation}")
+  if(output MATCHES "Invalid __global__")
+    message("${operation}: exact buffers are clean, and a short one trips memcheck")
+  elseif(status EQUAL 0 AND NOT output MATCHES "trying")
+    message("${operation}: exact buffers are clean, and cuDNN is told the size of each")
+  else()
+    message(FATAL_ERROR "${operation}: no short buffer trips memcheck:\n${output}")
   endif()
 endforeach()
-list(REMOVE_DUPLICATES tried)
-list(LENGTH tried count)
-list(REMOVE_ITEM tried ${tripped})
-if(tried OR count EQUAL 0)
-  message(FATAL_ERROR "No short buffer tripped memcheck in: ${tried}")
-endif()
-message("Exact buffers are clean, and a short one trips memcheck in each of ${count} operations")

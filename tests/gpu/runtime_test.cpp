@@ -61,6 +61,40 @@ TEST_F(Runtime, AMisalignedBufferIsRefusedAndTheNextCallWorks) {
   EXPECT_EQ(static_cast<float>(aligned.to_host()[3]), 1.5F);
 }
 
+TEST_F(Runtime, TensorCoreKernelsSurviveBuffersAlignedToOneElement) {
+  const TensorDescriptor images(DataType::float16, nhwc(8, 16, 16, 64));
+  const FilterDescriptor filter(DataType::float16, nhwc(64, 3, 3, 64));
+  const ConvolutionDescriptor convolution({.padding = {1, 1}});
+  DeviceBuffer<__half> x(images.size_in_elements() + 1), y(x.size()), w(x.size());
+  Workspace workspace(1 << 26);
+  set_tensor(handle(), TensorDescriptor(DataType::float16, {x.size()}), x, 1);
+  set_tensor(handle(), TensorDescriptor(DataType::float16, {w.size()}), w, 0.25);
+  softmax_forward(handle(), SoftmaxDescriptor(), 1, images, x.subview(1), 0, images, y.subview(1));
+  EXPECT_EQ(static_cast<float>(y.to_host()[1]), 1.0F / 64);
+  activation_forward(handle(), ActivationDescriptor(ActivationMode::relu), 1, images, x.subview(1),
+                     0, images, y.subview(1));
+  EXPECT_EQ(static_cast<float>(y.to_host()[1]), 1);
+  convolution_forward(handle(), 1, images, x.subview(1), filter, w.subview(1), convolution,
+                      ConvolutionFwdAlgo::implicit_precomp_gemm, workspace, 0, images,
+                      y.subview(1));
+  EXPECT_EQ(static_cast<float>(y.to_host()[1]), 64) << "a corner has four taps";
+}
+
+TEST_F(Runtime, VectorTypesConvolveButCannotBeSetOrScaled) {
+  const TensorDescriptor input(DataType::int8x4, nchw_vect_c(1, 4, 1, 2, 4));
+  const FilterDescriptor filter(DataType::int8x4, nchw_vect_c(4, 4, 1, 1, 4));
+  const ConvolutionDescriptor convolution({.compute_type = DataType::int32});
+  DeviceBuffer<std::int8_t> x{1, 2, 3, 4, 5, 6, 7, 8}, y(8);
+  DeviceBuffer<std::int8_t> w{0, 0, 0, 1, 0, 0, 2, 0, 0, 3, 0, 0, 1, 1, 1, 1};
+  EXPECT_THROW(set_tensor(handle(), input, y, 1), NotSupported);
+  EXPECT_THROW(scale_tensor(handle(), input, y, 1), NotSupported);
+  const auto best =
+      get_convolution_forward_algorithm_v7(handle(), input, filter, convolution, input).best();
+  Workspace workspace(best.workspace_bytes);
+  convolution_forward(handle(), 1, input, x, filter, w, convolution, best, workspace, 0, input, y);
+  EXPECT_EQ(y.to_host(), (std::vector<std::int8_t>{4, 6, 6, 10, 8, 14, 18, 26}));
+}
+
 TEST_F(Runtime, RunningOutOfMemoryIsAnErrorThatPasses) {
   EXPECT_EQ(ERROR_OF(Workspace(std::size_t{1} << 50)).function(), "cudaMalloc");
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);

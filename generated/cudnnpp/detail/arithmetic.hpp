@@ -57,7 +57,9 @@ constexpr std::int64_t min(const Terms&... terms) {
 }
 
 /// cuDNN refuses a divisor that is not positive, so any answer will do for one.
-constexpr std::int64_t quotient(std::int64_t a, std::int64_t b) noexcept { return b > 0 ? a / b : 0; }
+constexpr std::int64_t quotient(std::int64_t a, std::int64_t b) noexcept {
+  return b > 0 ? a / b : 0;
+}
 
 template <class Range>
 constexpr std::int64_t len(const Range& range) {

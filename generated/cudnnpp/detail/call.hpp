@@ -72,16 +72,17 @@ class Call {
   }
 
   void length_at_least(const char* argument, std::size_t given, std::int64_t needed) const {
-    if (static_cast<std::int64_t>(given) < needed) refuse_length(argument, "at least ", needed, given);
+    if (static_cast<std::int64_t>(given) < needed)
+      refuse_length(argument, "at least ", needed, given);
   }
 
  private:
   [[noreturn, gnu::cold]] void fail(cudnnStatus_t status) const;
   [[noreturn, gnu::cold]] void refuse(const char* argument, const char* problem) const;
-  [[noreturn, gnu::cold]] void refuse(const char* argument, const char* problem, const char* relation,
-                           double bound, double given) const;
-  [[noreturn, gnu::cold]] void refuse_length(const char* argument, const char* relation, std::int64_t needed,
-                                  std::size_t given) const;
+  [[noreturn, gnu::cold]] void refuse(const char* argument, const char* problem,
+                                      const char* relation, double bound, double given) const;
+  [[noreturn, gnu::cold]] void refuse_length(const char* argument, const char* relation,
+                                             std::int64_t needed, std::size_t given) const;
   [[noreturn, gnu::cold]] void refuse_type(const char* argument, DataType needed,
                                            DataType given) const;
 

@@ -13,7 +13,8 @@ namespace {
 std::string contents_text(DataType type, std::size_t bytes) {
   const auto bits = static_cast<std::size_t>(info_of(type).bits);
   if (bytes == 0 || bits == 0) return type_text(type);
-  return std::to_string(bytes * 8 / bits) + " " + type_text(type) + (type == raw_bytes ? "" : " values");
+  return std::to_string(bytes * 8 / bits) + " " + type_text(type) +
+         (type == raw_bytes ? "" : " values");
 }
 
 }  // namespace

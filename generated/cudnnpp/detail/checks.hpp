@@ -36,7 +36,8 @@ class Checks {
   }
 
   template <class Buffer, class Descriptor>
-  void tensor(const char* argument, const Buffer& buffer, OptionalRef<Descriptor> descriptor) const {
+  void tensor(const char* argument, const Buffer& buffer,
+              OptionalRef<Descriptor> descriptor) const {
     if (!descriptor) refuse_undescribed(argument);
     fits(argument, buffer, descriptor->extent());
   }
@@ -46,14 +47,23 @@ class Checks {
   void tensor(const char* argument, const Buffer& buffer, std::span<const Descriptor> steps) const {
     Extent whole;
     for (const Descriptor& step : steps) {
-      whole = {step.extent().element_type, whole.bytes + step.extent().bytes, step.extent().alignment};
+      whole = {step.extent().element_type, whole.bytes + step.extent().bytes,
+               step.extent().alignment};
     }
     if (!steps.empty()) fits(argument, buffer, whole);
   }
 
+  /// For data that cuDNN reads with vector loads.
   template <class Buffer>
-  void vectors(const char* argument, const Buffer& buffer, DataType type, std::int64_t count) const {
+  void vectors(const char* argument, const Buffer& buffer, DataType type,
+               std::int64_t count) const {
     array(argument, buffer, type, count);
+    space(argument, buffer);
+  }
+
+  template <class Buffer, class Descriptor>
+  void vectors(const char* argument, const Buffer& buffer, const Descriptor& descriptor) const {
+    tensor(argument, buffer, descriptor);
     space(argument, buffer);
   }
 
@@ -71,7 +81,8 @@ class Checks {
   /// Memory of that type, or of raw bytes.
   template <class Buffer>
   void space(const char* argument, const Buffer& buffer, DataType type) const {
-    fits(argument, buffer, {buffer.data_type() == raw_bytes ? raw_bytes : type, 0, space_alignment});
+    fits(argument, buffer,
+         {buffer.data_type() == raw_bytes ? raw_bytes : type, 0, space_alignment});
   }
 
   void holds(const char* argument, std::size_t given, std::size_t needed) const {
@@ -83,9 +94,10 @@ class Checks {
     return device == device_ || device == any_device;
   }
 
-  [[noreturn, gnu::cold]] void refuse(const char* argument, const void* data, std::size_t bytes, int device,
-                           DataType type, const Extent& extent) const;
-  [[noreturn, gnu::cold]] void refuse_short(const char* argument, std::size_t needed, std::size_t given) const;
+  [[noreturn, gnu::cold]] void refuse(const char* argument, const void* data, std::size_t bytes,
+                                      int device, DataType type, const Extent& extent) const;
+  [[noreturn, gnu::cold]] void refuse_short(const char* argument, std::size_t needed,
+                                            std::size_t given) const;
   [[noreturn, gnu::cold]] void refuse_undescribed(const char* argument) const;
 
   const char* function_;

@@ -16,15 +16,16 @@ namespace cudnnpp::detail {
 class Scale {
  public:
   Scale(double value, DataType data) noexcept
-      : wide_(value), narrow_(static_cast<float>(value)), is_wide_(data == DataType::float64) {}
+      : wide_(value), narrow_{static_cast<float>(value), 0}, is_wide_(data == DataType::float64) {}
 
   [[nodiscard]] const void* get() const noexcept {
-    return is_wide_ ? static_cast<const void*>(&wide_) : &narrow_;
+    return is_wide_ ? static_cast<const void*>(&wide_) : narrow_.data();
   }
 
  private:
   double wide_;
-  float narrow_;
+  // Some transforms read beta in another type than alpha, and 0 must be 0 in both.
+  std::array<float, 2> narrow_;
   bool is_wide_;
 };
 

@@ -29,7 +29,8 @@ std::string value_text(const T& value) {
     return to_string(value);
   } else if constexpr (requires { value.begin(); }) {
     std::string entries;
-    for (const auto& entry : value) entries.append(entries.empty() ? "" : ", ") += value_text(entry);
+    for (const auto& entry : value)
+      entries.append(entries.empty() ? "" : ", ") += value_text(entry);
     return "{" + entries + "}";
   } else if constexpr (requires { value.native(); }) {
     return value_text(value.native());

@@ -526,8 +526,8 @@ std::shared_ptr<detail::GraphNode> build(ResampleFields fields) {
   }
   builder.set(Name::resample_strides, fields.strides);
   if (!fields.padding_mode) {
-    fields.padding_mode = (
-      fields.mode == ResampleMode::maxpool) ? PaddingMode::neg_inf_pad : PaddingMode::zero_pad;
+  fields.padding_mode = (fields.mode == ResampleMode::maxpool) ? PaddingMode::neg_inf_pad :
+      PaddingMode::zero_pad;
   }
   builder.set(Name::resample_padding_mode, fields.padding_mode);
   builder.set_compute_type(Name::resample_comp_type, fields.compute_type);

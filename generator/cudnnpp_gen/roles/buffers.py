@@ -10,6 +10,9 @@ from ..api_model import BufferDoc
 from ..errors import AnnotationError
 from ..expressions import Expression, Term
 from .base import Binding, Identifier, Requirement, Role, Site, parameter
+from .descriptors import Descriptor
+
+_ALIGNED = ", aligned to 16"
 
 
 def _if_given(name: str, check: str) -> str:
@@ -65,11 +68,17 @@ class Tensor(_Buffer):
         described = site.other(self.descriptor)
         if not described.descriptor_class().describes_data:
             raise AnnotationError(f"{self.descriptor} does not describe a buffer")
-        name = described.name
+        name, role = described.name, site.roles[self.descriptor]
+        vectorized = isinstance(role, Descriptor) and role.vectorized
         binding = self._binding(
             site,
-            f"check.tensor({site.label}, $, {name});",
-            BufferDoc(site.name, "", f"`{name}.data_type`", f"`{name}.size_in_bytes` bytes"),
+            f"check.{'vectors' if vectorized else 'tensor'}({site.label}, $, {name});",
+            BufferDoc(
+                site.name,
+                "",
+                f"`{name}.data_type`",
+                f"`{name}.size_in_bytes` bytes{_ALIGNED * vectorized}",
+            ),
         )
         if self.otherwise is None:
             return binding
@@ -97,7 +106,11 @@ class DeviceArray(_Buffer):
 
     def bind(self, site: Site) -> Binding:
         data_type, elements = site.term(self.type), site.term(self.elements or "0")
-        size = f"`{elements.text}` elements" if self.elements else "not checked"
+        size = (
+            f"`{elements.text}` elements{_ALIGNED * self.vectorized}"
+            if self.elements
+            else "not checked"
+        )
         check = "vectors" if self.vectorized else "array"
         return self._binding(
             site,

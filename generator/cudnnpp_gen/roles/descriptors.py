@@ -17,7 +17,8 @@ class Descriptor(Role):
 
     `form` picks a tensor's C descriptor. `otherwise` names the descriptor that stands in when this
     optional one is left out. `data_type` is what cuDNN takes its data for, whatever it says.
-    A call that `builds_for` a batch size readies the descriptor for that size alone.
+    A call that `builds_for` a batch size readies the descriptor for that size alone. The buffers
+    of a `vectorized` one must be aligned as a workspace is.
     """
 
     pointers = (0,)
@@ -29,6 +30,7 @@ class Descriptor(Role):
     otherwise: Identifier | None = None
     data_type: Expression | None = None
     builds_for: Expression | None = None
+    vectorized: bool = False
 
     def symbol(self, site: Site) -> Term:
         name, arrow = site.name, "->" if self.optional else "."
