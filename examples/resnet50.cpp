@@ -16,7 +16,7 @@
 #include <iostream>
 #include <tuple>
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 
 using namespace cudnnpp;
 

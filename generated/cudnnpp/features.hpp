@@ -3,6 +3,9 @@
 
 // What this release of cuDNN has. Test these with #ifdef, in place of version numbers.
 
+// The classes of cudnnpp::graph
+#define CUDNNPP_HAS_GRAPH_API 1
+
 // Functions
 #define CUDNNPP_HAS_ACTIVATION_BACKWARD 1
 #define CUDNNPP_HAS_ACTIVATION_FORWARD 1

@@ -211,7 +211,7 @@ void transform_tensor(
       "beta",
       beta == 0 || x_desc.rank() <= 4 || x_desc.layout() == y_desc.layout() ||
           (x_desc.data_type() == DataType::float64) == (y_desc.data_type() == DataType::float64),
-      "must be 0 to change the layout above rank 4 on the way to or from float64, since cuDNN would misread it");
+      "must be 0 when both float64 and the layout change above rank 4: cuDNN would misread it");
   call.check(cudnnTransformTensor(
       call.live("handle", handle.native()),
       detail::Scale(

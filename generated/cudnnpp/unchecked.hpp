@@ -6,7 +6,7 @@
 
 CUDNNPP_ALLOW_DEPRECATED_BEGIN
 
-/// Functions that no rule or annotation explains. They take C's parameters and throw on a bad status.
+/// Functions that no rule or annotation explains. They have C's parameters and a status check.
 namespace cudnnpp::unchecked {
 
 }  // namespace cudnnpp::unchecked

@@ -8,7 +8,7 @@ endif()
 function(memcheck filter)
   execute_process(
     COMMAND "${SANITIZER}" --padding 64 --show-backtrace no --print-limit 1 --report-api-errors no
-            "${TESTS}" --gtest_also_run_disabled_tests "--gtest_filter=${filter}"
+            ${ARGN} "${TESTS}" --gtest_also_run_disabled_tests "--gtest_filter=${filter}"
     OUTPUT_VARIABLE output ERROR_VARIABLE output RESULT_VARIABLE status)
   set(output "${output}" PARENT_SCOPE)
   set(status "${status}" PARENT_SCOPE)
@@ -31,7 +31,12 @@ if(NOT operations)
   message(FATAL_ERROR "No operation matches ${OPERATIONS}")
 endif()
 foreach(operation IN LISTS operations)
-  memcheck("${overrun}${operation}")
+  set(options "")
+  if(operation MATCHES "Find")
+    # A Find call does not return once its context is gone.
+    set(options --destroy-on-device-error kernel)
+  endif()
+  memcheck("${overrun}${operation}" ${options})
   if(output MATCHES "Invalid __global__")
     message("${operation}: exact buffers are clean, and a short one trips memcheck")
   elseif(status EQUAL 0 AND NOT output MATCHES "trying")

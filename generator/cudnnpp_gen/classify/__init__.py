@@ -30,14 +30,15 @@ def classify(header: c.Header, notes: Notes) -> api.Api:
         for name, function in catalog.functions.items()
         if name in failures
     )
-    graph, untyped_attributes = bind_graph(catalog)
+    support = _support(catalog)
+    graph, untyped_attributes = bind_graph(catalog) if support["graph_api"] else (None, [])
     labels, untyped_labels = bind_labels(catalog, descriptors)
     return api.Api(
         header.version,
         tuple(catalog.enums.values()),
         catalog.constants,
         _data_types(catalog),
-        _support(catalog),
+        support,
         topics,
         unchecked,
         index(topics, unchecked),

@@ -10,7 +10,7 @@ from ..classify.catalog import Catalog
 from ..errors import AnnotationError, GeneratorError
 from ..expressions import Scope, Term, call_term, translate
 from ..text import string_literal
-from .attributes import KINDS, Attributes, Typed, is_operation
+from .attributes import Attributes, Typed, is_operation
 from .model import Attribute, Field, Getter, Graph, Kind, Untyped
 from .schema import ANY_OPERATION, KindNote, stem_of
 
@@ -23,9 +23,7 @@ _GIVEN, _TAKEN = ("get", "both"), ("set", "both")
 _OWN_TYPES = {"Shape": ("Shape", ""), "string": ("std::string", "{}")}
 
 
-def bind_graph(catalog: Catalog) -> tuple[Graph | None, list[Untyped]]:
-    if KINDS not in catalog.enums:
-        return None, []
+def bind_graph(catalog: Catalog) -> tuple[Graph, list[Untyped]]:
     attributes = Attributes(catalog)
     typed, untyped = attributes.classify()
     returned = {a.note.kind for each in typed.values() for a in each if a.note.access in _GIVEN}

@@ -3,7 +3,7 @@
 #include <cudnnpp/algorithms/ranking.hpp>
 #include <cudnnpp/config.hpp>
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 #include <cudnnpp/graph/binding.hpp>
 
 // Choosing a plan for a graph: by cuDNN's heuristics, or by timing.

@@ -1,6 +1,6 @@
 #include <cudnnpp/algorithms/plan_file.hpp>
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 #include <algorithm>
 #include <cudnnpp/graph/detail/node.hpp>
 #include <cudnnpp/library.hpp>

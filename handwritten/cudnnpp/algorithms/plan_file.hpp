@@ -3,7 +3,7 @@
 #include <cudnnpp/algorithms/plan_choice.hpp>
 #include <iosfwd>
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 
 // Plans in files. docs/graphs.md describes the format.
 namespace cudnnpp::graph {

@@ -1,6 +1,6 @@
 #include <cudnnpp/algorithms/plan_choice.hpp>
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 #include <algorithm>
 #include <cudnnpp/algorithms/timing.hpp>
 #include <map>

@@ -2,7 +2,7 @@
 
 #include "fixture.hpp"
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 #include <cuda_fp8.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "fixture.hpp"
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 #include <cmath>
 
 namespace cudnnpp::graph {

@@ -1,6 +1,6 @@
 #include <cudnnpp/graph.hpp>
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 #include "layer.hpp"
 #include "support/errors.hpp"
 

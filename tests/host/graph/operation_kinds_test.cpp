@@ -4,7 +4,7 @@
 
 #include <cudnnpp/graph.hpp>
 
-#ifdef CUDNNPP_HAS_BACKEND_EXECUTE
+#ifdef CUDNNPP_HAS_GRAPH_API
 
 namespace cudnnpp::graph {
 namespace {
