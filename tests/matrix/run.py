@@ -28,8 +28,8 @@ PINNED = ("7.6.5.32", "8.9.7.29", "9.1.0.70", "9.14.0.64", "9.19.0.56", "9.29.0.
 NEWEST = "newest"
 # The release of generated/. The presets test it with the default compiler, so its leg uses clang.
 COMMITTED = "9.19.0.56"
-FIRST_ON_PYPI = (9,)
-FIRST_FOR_CUDA_13 = (9, 13)
+# From each release on, the CUDA whose wheel is taken. None stands for conda-forge.
+CUDA_SINCE = {(0,): None, (8, 5): 11, (8, 9, 7): None, (9,): 12, (9, 13): 13}
 
 
 class LegError(Exception):
@@ -70,8 +70,7 @@ def download_command(release: str, prefix: Path) -> list[str | Path]:
     if release == NEWEST:
         return [*pip, "--target", prefix, "nvidia-cudnn-cu13"]
     numbers = tuple(map(int, release.split(".")))
-    if numbers >= FIRST_ON_PYPI:
-        cuda = 13 if numbers >= FIRST_FOR_CUDA_13 else 12
+    if cuda := CUDA_SINCE[max(first for first in CUDA_SINCE if first <= numbers)]:
         return [*pip, "--target", prefix, f"nvidia-cudnn-cu{cuda}=={release}.*"]
     client = shutil.which("micromamba") or shutil.which("conda")
     if not client:
