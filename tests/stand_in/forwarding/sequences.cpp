@@ -135,6 +135,13 @@ FORWARDS(cudnnGetSeqDataDescriptor) {
               FieldsAre(half, Ints{5, 1, 1, 7}, sequences.axes, Ints{3}, 0));
 }
 
+// cuDNN 7, which has no cudnnRNNForward, refuses any dropout after attention.
+#ifdef CUDNNPP_HAS_RNN_FORWARD
+constexpr bool takes_post_dropout = true;
+#else
+constexpr bool takes_post_dropout = false;
+#endif
+
 AttnSettings attention(const Shared<DropoutDescriptor>& first = {},
                        const Shared<DropoutDescriptor>& second = {}) {
   return {.data_type = half,
@@ -153,7 +160,7 @@ AttnSettings attention(const Shared<DropoutDescriptor>& first = {},
           .sm_scaler = 0.5,
           .attn_mode = attn_enable_proj_biases,
           .attn_dropout = first,
-          .post_dropout = second,
+          .post_dropout = takes_post_dropout ? second : Shared<DropoutDescriptor>(),
           .compute_prec = half};
 }
 
@@ -163,7 +170,8 @@ FORWARDS_LIFECYCLE(cudnnCreateAttnDescriptor, cudnnDestroyAttnDescriptor,
 FORWARDS(cudnnSetAttnDescriptor) {
   const DropoutDescriptor first(f.handle, 0.5F), second(f.handle, 0.5F);
   AttnDescriptor d(attention());
-  ARRIVE((d, 2, 3, 0.5, CUDNN_DATA_HALF, CUDNN_DATA_HALF, CUDNN_TENSOR_OP_MATH, first, second, 4, 5,
+  const auto post = takes_post_dropout ? second.native() : nullptr;
+  ARRIVE((d, 2, 3, 0.5, CUDNN_DATA_HALF, CUDNN_DATA_HALF, CUDNN_TENSOR_OP_MATH, first, post, 4, 5,
           6, 7, 7, 8, 9, 10, 11, 12, 13),
          d.set(attention(first, second)));
 }
@@ -177,7 +185,7 @@ FORWARDS(cudnnGetAttnDescriptor) {
   EXPECT_EQ(std::tie(r.attn_mode, r.n_heads, r.sm_scaler, r.data_type, r.compute_prec, r.math_type,
                      r.attn_dropout, r.post_dropout),
             std::tuple(2U, 3, 0.5, half, half, MathType::tensor_op_math, first.native(),
-                       second.native()));
+                       takes_post_dropout ? second.native() : nullptr));
   EXPECT_EQ((Ints{r.q_size, r.k_size, r.v_size, r.q_proj_size, r.k_proj_size, r.v_proj_size,
                   r.o_proj_size, r.qo_max_seq_length, r.kv_max_seq_length, r.max_batch_size,
                   r.max_beam_size}),
