@@ -18,9 +18,7 @@ endforeach()
 add_library(do_nothing_cudnn MODULE do_nothing_cudnn.cpp)
 add_dependencies(cudnnpp_benchmarks do_nothing_cudnn)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/graph/CMakeLists.txt")
-  add_subdirectory(graph)
-endif()
+add_subdirectory(graph)
 
 set(includes "${CUDNNPP_GENERATED_DIR}" "${PROJECT_SOURCE_DIR}/handwritten" "${CUDNN_INCLUDE_DIR}"
              ${CUDNNPP_CUDA_INCLUDE_DIRS})
