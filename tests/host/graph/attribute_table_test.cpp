@@ -26,15 +26,17 @@ bool accepts(const AttributeInfo& row, Type type, std::int64_t count, const void
 /// A real descriptor of the kind that the attribute holds, if one can be made with no GPU.
 std::optional<Descriptor> value_for(const AttributeInfo& row) {
   const test::Layer layer;
-  std::vector<Descriptor> values{
-      layer.x,
-      layer.convolution,
-      Pointwise(PointwiseMode::add),
-      Matmul(),
-      Reduction(ReduceTensorOp::add),
-      Resample({.mode = ResampleMode::maxpool, .window_dims = {2, 2}}),
-      Rng({.distribution = RngDistribution::bernoulli, .bernoulli_dist_probability = 0.5}),
-      KnobChoice(BackendKnobType::stages, 2)};
+  std::vector<Descriptor> values{layer.x,
+                                 layer.convolution,
+                                 Pointwise(PointwiseMode::add),
+                                 Matmul(),
+                                 Reduction(ReduceTensorOp::add),
+                                 Resample({.mode = ResampleMode::maxpool, .window_dims = {2, 2}}),
+                                 KnobChoice(BackendKnobType::stages, 2)};
+#ifdef CUDNNPP_HAS_BACKEND_DESCRIPTOR_TYPE_RNG_DESCRIPTOR
+  values.push_back(
+      Rng({.distribution = RngDistribution::bernoulli, .bernoulli_dist_probability = 0.5}));
+#endif
 #ifdef CUDNNPP_HAS_BACKEND_DESCRIPTOR_TYPE_DEVICEPROP_DESCRIPTOR
   const OperationGraph graph({.ops = {layer.forward}});
   const EngineConfig config =
