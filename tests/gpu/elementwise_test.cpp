@@ -225,7 +225,14 @@ TEST_UNLESS_REFUSED(Elementwise, DropoutKeepsAndScalesTheSameValuesBothWays) {
 }
 
 TEST_UNLESS_REFUSED(Elementwise, RestoredDropoutGoesOnWhereItWas) {
-  DropoutDescriptor dropout(handle(), 0.5F, 7, Workspace(dropout_get_states_size(handle())));
+  // The raw form of a kept buffer is a borrowed pointer and a size.
+  const auto kept = [](Workspace& memory) {
+    if (overload() == Overload::raw) return KeptBuffer::borrow(memory.data(), memory.size());
+    return KeptBuffer(std::move(memory));
+  };
+  const std::size_t bytes = dropout_get_states_size(handle());
+  Workspace states(bytes), short_states(bytes - 1);
+  DropoutDescriptor dropout(handle(), 0.5F, 7, kept(states));
   Tensor x = random(images, 1, 2), y = random(images);
   Array reserve = Array::bytes(dropout_get_reserve_space_size(x.desc));
   const auto draw = [&] {
@@ -237,15 +244,13 @@ TEST_UNLESS_REFUSED(Elementwise, RestoredDropoutGoesOnWhereItWas) {
   Workspace saved(dropout.states().view().to_host());
   const Values second = draw();
   EXPECT_NE(second, first);
-  if (overload() == Overload::raw) {
-    dropout.restore(handle(), 0.5F, KeptBuffer::borrow(saved.data(), saved.size()), 7);
-  } else {
-    dropout.restore(handle(), 0.5F, std::move(saved), 7);
-  }
+  dropout.restore(handle(), 0.5F, kept(saved), 7);
   EXPECT_EQ(draw(), second);
   dropout.set(handle(), 0.5F, 7);
   EXPECT_EQ(draw(), first);
-  EXPECT_EQ(ERROR_OF(dropout.set(handle(), 0.5F, 7, Workspace(16))).argument(), "states");
+  const KeptBuffer too_short = kept(short_states);
+  EXPECT_EQ(ERROR_OF(dropout.set(handle(), 0.5F, 7, too_short)).argument(), "states");
+  EXPECT_EQ(ERROR_OF(dropout.restore(handle(), 0.5F, too_short, 7)).argument(), "states");
 }
 
 INSTANTIATE_WITH_GAPS(Elementwise);
