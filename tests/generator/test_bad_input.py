@@ -135,3 +135,13 @@ def test_a_missing_annotation_file(work, refused):
 )
 def test_a_faulty_annotation(work, refused, content, cause):
     assert cause in refused(work.header(WARP), "--annotations", work.file("own.toml", content))
+
+
+def test_two_functions_that_would_share_a_name(work, refused):
+    twins = "cudnnStatus_t cudnnGetRNNSize(int n);\ncudnnStatus_t cudnnGetRnnSize(int n);\n"
+    assert "would both be named get_rnn_size" in refused(work.header(twins))
+
+
+def test_an_enumerator_past_int(work, refused):
+    wide = "typedef enum { CUDNN_WIDE_TOP = 0x80000000u } cudnnWide_t;\n"
+    assert "CUDNN_WIDE_TOP does not fit an int" in refused(work.header(wide))

@@ -16,6 +16,7 @@ from .unchecked import bind_unchecked
 
 def classify(header: c.Header, notes: Notes) -> api.Api:
     catalog = Catalog(header, notes)
+    _require_distinct_names(catalog)
     binder, descriptors, failures = _bind_descriptors(catalog)
     functions: dict[str, api.Function] = {}
     for name in catalog.functions:
@@ -46,6 +47,17 @@ def classify(header: c.Header, notes: Notes) -> api.Api:
         tuple(labels),
         (*untyped_attributes, *untyped_labels),
     )
+
+
+def _require_distinct_names(catalog: Catalog) -> None:
+    first: dict[str, str] = {}
+    for c_name in catalog.functions:
+        name = catalog.snake_case(c_name)
+        if (other := first.setdefault(name, c_name)) != c_name:
+            raise GeneratorError(
+                f"{other} and {c_name} would both be named {name}; "
+                "respell one under [spellings] in an annotation file"
+            )
 
 
 def _bind_descriptors(

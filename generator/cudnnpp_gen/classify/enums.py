@@ -10,6 +10,7 @@ from .. import names
 from ..errors import GeneratorError
 from ..schema import EnumNote
 
+_INT = range(-(2**31), 2**31)
 _VERSION_PART = re.compile(r".*_(MAJOR|MINOR|PATCH|PATCHLEVEL)")
 
 
@@ -25,6 +26,8 @@ def bind_enum(enum: c.Enum, note: EnumNote | None) -> api.Enum:
                     names.escape(name), name, each.name, each.value, each.deprecated, feature
                 )
             )
+    if wide := [each.c_name for each in enumerators if each.value not in _INT]:
+        raise GeneratorError(f"{wide[0]} does not fit an int, as every cudnnpp enum's value must")
     for name, count in Counter(each.name for each in enumerators).items():
         if count > 1:
             raise GeneratorError(
