@@ -1,16 +1,13 @@
 """What the command says about a run."""
 
-import re
 from collections.abc import Iterator
 
 from . import c_model as c
 from .api_model import Api, UncheckedFunction
 from .graph.model import Untyped
-from .graph.schema import ATTRIBUTE_PREFIX, KindNote, prefix_of
+from .graph.schema import ATTRIBUTE_PREFIX
 from .notes import Notes
 from .text import comment
-
-_KIND = re.compile(r"CUDNN_BACKEND_\w+_DESCRIPTOR")
 
 
 def summary(api: Api) -> str:
@@ -32,7 +29,7 @@ def stub(api: Api, header: c.Header, notes: Notes) -> str:
     """An annotation file with a "?" for each decision. It is refused until they are all made."""
     tables = [_function_stub(each, header) for each in api.unchecked]
     entries: dict[str, list[str]] = {}
-    for table, entry in (*_untyped(api, header, notes), *_unsized_data_types(header, notes)):
+    for table, entry in (*_untyped(api), *_unsized_data_types(header, notes)):
         entries.setdefault(table, []).append(entry)
     tables += ["\n".join([f"[{table}]", *lines]) for table, lines in entries.items()]
     return "\n\n".join(tables)
@@ -64,18 +61,14 @@ def _likely_roles(written: c.Type, header: c.Header) -> str:
     return "computed or opaque"
 
 
-def _untyped(api: Api, header: c.Header, notes: Notes) -> Iterator[tuple[str, str]]:
-    enumerators = (each.name for enum in header.enums.values() for each in enum.enumerators)
-    kinds = filter(_KIND.fullmatch, enumerators)
-    owners = {prefix_of(kind, notes.merged.kinds.get(kind, KindNote())): kind for kind in kinds}
-    for name in (each.c_name for each in api.untyped):
-        if name.startswith(ATTRIBUTE_PREFIX):
-            prefix = max(filter(name.startswith, owners), key=len, default="")
-            table = f"kinds.{owners[prefix]}" if prefix else 'kinds."?"'
+def _untyped(api: Api) -> Iterator[tuple[str, str]]:
+    for each in api.untyped:
+        if each.c_name.startswith(ATTRIBUTE_PREFIX):
+            table = f"kinds.{each.owner}" if each.owner else 'kinds."?"'
             hint = 'as in "INT64"; or kind = "TENSOR"'
-            yield table, f'options.{name.removeprefix(prefix)} = {{ type = "?" }}  # {hint}'
+            yield table, f'options.{each.key} = {{ type = "?" }}  # {hint}'
         else:
-            yield "label_rules", f'"^{name}$" = "?"  # a C type'
+            yield "label_rules", f'"^{each.c_name}$" = "?"  # a C type'
 
 
 def _unsized_data_types(header: c.Header, notes: Notes) -> Iterator[tuple[str, str]]:

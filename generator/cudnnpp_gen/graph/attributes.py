@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from .. import api_model as api
 from .. import names
@@ -48,9 +49,13 @@ def is_operation(kind: str) -> bool:
 class Attributes:
     catalog: Catalog
 
-    @property
+    @cached_property
     def kinds(self) -> Mapping[str, api.Enumerator]:
         return {stem_of(each.c_name): each for each in self.catalog.enums[KINDS].enumerators}
+
+    @cached_property
+    def _tags(self) -> Mapping[str, str]:
+        return {each.c_name: each.name for each in self.catalog.enums[_TAGS].enumerators}
 
     def note(self, kind: str) -> KindNote:
         return self.catalog.notes.merged.kinds.get(kind, KindNote())
@@ -74,16 +79,17 @@ class Attributes:
         untyped = []
         for each in sorted(self._distinct(), key=lambda e: places.get(e.c_name, len(places))):
             prefix = max(filter(each.c_name.startswith, prefixes), key=len, default="")
-            kind, key = listed.get(each.c_name) or (
-                prefixes.get(prefix, ""),
-                each.c_name.removeprefix(prefix),
-            )
+            by_prefix = prefixes.get(prefix, ""), each.c_name.removeprefix(prefix)
+            kind, key = listed.get(each.c_name, by_prefix)
             if not kind:
-                untyped.append(Untyped(each.c_name, "no descriptor kind has its prefix"))
+                untyped.append(
+                    Untyped(each.c_name, "no descriptor kind has its prefix", *by_prefix)
+                )
             elif found := self._typed(each, self.note(kind), key):
                 typed[kind].append(found)
             else:
-                untyped.append(Untyped(each.c_name, f"its type is not given under [kinds.{kind}]"))
+                missing = f"its type is not given under [kinds.{kind}]"
+                untyped.append(Untyped(each.c_name, missing, *by_prefix))
         return typed, untyped
 
     def _distinct(self) -> list[api.Enumerator]:
@@ -96,9 +102,8 @@ class Attributes:
     def _typed(self, enumerator: api.Enumerator, owner: KindNote, key: str) -> Typed | None:
         note = self._note(owner, key)
         tag = _DESCRIPTOR_TAG if note.kind else note.type
-        tags = {each.c_name: each.name for each in self.catalog.enums[_TAGS].enumerators}
         element = self._element(note)
-        if not element or f"CUDNN_TYPE_{tag}" not in tags:
+        if not element or f"CUDNN_TYPE_{tag}" not in self._tags:
             return None
         uses = {
             "convolved": owner.convolves,
@@ -109,7 +114,7 @@ class Attributes:
         use = next((use for use, keys in uses.items() if key in keys), "")
         plain = re.sub(r"_?DESC(S?)$", r"\1", key).lower()
         field = owner.names.get(key) or note.name or names.escape(plain)
-        return Typed(enumerator, field, note, tags[f"CUDNN_TYPE_{tag}"], element, use)
+        return Typed(enumerator, field, note, self._tags[f"CUDNN_TYPE_{tag}"], element, use)
 
     def _note(self, owner: KindNote, key: str) -> AttributeNote:
         """The last rule that matches, overlaid with what the owner's annotation says."""

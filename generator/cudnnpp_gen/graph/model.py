@@ -101,7 +101,12 @@ class Label:
 
 @dataclass(frozen=True)
 class Untyped:
-    """An attribute or label that keeps its C form, because `missing` is not known."""
+    """An attribute or label that keeps its C form, because `missing` is not known.
+
+    An attribute's prefix gives its `owner`, if any kind has that prefix, and the rest is its `key`.
+    """
 
     c_name: str
     missing: str
+    owner: str = ""
+    key: str = ""
