@@ -79,10 +79,6 @@ def _well_formed(source: str) -> str:
 Expression = Annotated[str, AfterValidator(_well_formed)]
 
 
-def names_in(source: str) -> frozenset[str]:
-    return frozenset(node.id for node in ast.walk(_parse(source)) if isinstance(node, ast.Name))
-
-
 def translate(source: str, scope: Scope) -> Term:
     try:
         return _Translator(scope).term(_parse(source))

@@ -81,9 +81,9 @@ def _implied_features(
     """A class is "built" for a batch size, or "retains" what is none of its settings."""
     features = set()
     for function in users:
+        if _subject(catalog, function) != native:
+            continue
         for name, role in catalog.note(function.name).parameters.items():
-            if _subject(catalog, function) != native:
-                continue
             if isinstance(role, Descriptor) and role.builds_for:
                 features.add("built")
             if isinstance(role, KeptDescriptor) and not _setting_for(note.settings, name):
